@@ -1,0 +1,56 @@
+import { isObject, type JsonObject } from '../support/values.js';
+
+export type ErrorCategory = 'NETWORK' | 'SERVICE' | 'STATE' | 'VALIDATION' | 'ENGINE' | 'RESOURCE';
+export type AgentAction =
+  | 'report_to_user'
+  | 'provide_input'
+  | 'resolve_precondition'
+  | 'stop'
+  | 'wait_for_human'
+  | 'wait_and_proceed'
+  | 'wait_for_service'
+  | 'await';
+
+export interface WorkflowErrorOptions {
+  code: string;
+  category: ErrorCategory;
+  agentAction: AgentAction;
+  retryable: boolean;
+  details?: JsonObject;
+  stepId?: string;
+  attempt?: number;
+  /** Seconds to wait before the next attempt. */
+  retry_after?: number;
+}
+
+export class WorkflowError extends Error {
+  override name = 'WorkflowError';
+  readonly code: string;
+  readonly category: ErrorCategory;
+  readonly agentAction: AgentAction;
+  readonly retryable: boolean;
+  readonly details: JsonObject;
+  readonly stepId: string | undefined;
+  readonly attempt: number;
+  readonly retry_after: number | undefined;
+  readonly timestamp: string = new Date().toISOString();
+
+  constructor(message: string, options: WorkflowErrorOptions) {
+    super(message);
+    this.code = options.code;
+    this.category = options.category;
+    this.agentAction = options.agentAction;
+    this.retryable = options.retryable;
+    this.details = options.details ?? {};
+    this.stepId = options.stepId;
+    this.attempt = options.attempt ?? 1;
+    this.retry_after = options.retry_after;
+  }
+}
+
+/** Goes by shape, so that an error from the user's own copy of Realm keeps its `code` and `retryable`. */
+export function isWorkflowError(error: unknown): error is WorkflowError {
+  if (error instanceof WorkflowError) return true;
+  if (!isObject(error) || typeof error.code !== 'string' || typeof error.message !== 'string') return false;
+  return error.name === 'WorkflowError' || (typeof error.retryable === 'boolean' && typeof error.category === 'string');
+}
