@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from '../support/values.js';
+import { OWN_RELEASE_LINE, RELEASE_LINE_KEY } from './release-mark.js';
 
 export type ErrorCategory = 'NETWORK' | 'SERVICE' | 'STATE' | 'VALIDATION' | 'ENGINE' | 'RESOURCE';
 export type AgentAction =
@@ -46,6 +47,18 @@ export class WorkflowError extends Error {
     this.attempt = options.attempt ?? 1;
     this.retry_after = options.retry_after;
   }
+}
+
+Object.defineProperty(WorkflowError.prototype, RELEASE_LINE_KEY, { value: OWN_RELEASE_LINE });
+
+/** One of the engine's own errors: its category follows from its code, and it is not retryable unless `options` says so. */
+export function workflowError(
+  code: string,
+  message: string,
+  options: Partial<WorkflowErrorOptions> = {},
+): WorkflowError {
+  const category = (['STATE', 'VALIDATION'] as const).find((prefix) => code.startsWith(`${prefix}_`)) ?? 'ENGINE';
+  return new WorkflowError(message, { code, category, agentAction: 'report_to_user', retryable: false, ...options });
 }
 
 /** Goes by shape, so that an error from the user's own copy of Realm keeps its `code` and `retryable`. */
