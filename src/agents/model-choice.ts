@@ -16,9 +16,9 @@ type Environment = Record<string, string | undefined>;
 
 export const KEY_VARIABLES: Record<ProviderName, string> = { openai: 'OPENAI_API_KEY', anthropic: 'ANTHROPIC_API_KEY' };
 
-/** The named provider. With no name, OpenAI when its key is set, and otherwise Anthropic. */
-export function resolveProvider(name: string | undefined, env: Environment): ProviderName {
-  if (name === undefined) return apiKey('openai', env) ? 'openai' : 'anthropic';
+/** The named provider. With no name, OpenAI when there is a base URL or its key is set, and otherwise Anthropic. */
+export function resolveProvider(name: string | undefined, env: Environment, baseUrl?: string): ProviderName {
+  if (name === undefined) return baseUrl !== undefined || apiKey('openai', env) ? 'openai' : 'anthropic';
   if (Object.hasOwn(KEY_VARIABLES, name)) return name as ProviderName;
   const suggestion = suggestName(name, Object.keys(KEY_VARIABLES));
   throw new UserError(`Unknown provider '${name}'.`, {

@@ -1,0 +1,10 @@
+/** Why an agent step cannot be answered, and what to try. `startAgents` adds the step and removes secrets. */
+export class AgentFailure extends Error {
+  override name = 'AgentFailure';
+  readonly fix: string;
+
+  constructor(problem: string, fix: string) {
+    super(problem);
+    this.fix = fix;
+  }
+}
