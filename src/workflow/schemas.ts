@@ -17,6 +17,8 @@ interface Compiled {
   warnings: string[];
 }
 
+const ALL_BUT_META_SCHEMAS = /^(?!http:\/\/json-schema\.org\/)/;
+
 const compiledByText = new Map<string, Compiled>();
 const logged: string[] = [];
 let ajv: Ajv | undefined;
@@ -58,7 +60,7 @@ function compile(schema: JsonSchema): Compiled {
       compiled = { validate: ajv.compile(schema), warnings: [...logged] };
     } finally {
       // Each schema stands alone: two may have the same $id, and none can refer to another.
-      ajv.removeSchema();
+      ajv.removeSchema(ALL_BUT_META_SCHEMAS);
     }
     compiledByText.set(text, compiled);
   }
