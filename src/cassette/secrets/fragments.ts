@@ -1,0 +1,103 @@
+import { findEncoded, replaceSpans, type Span, withoutOverlaps } from './encodings.js';
+import { findMarks } from './stand-ins.js';
+import { TextIndex, WINDOW } from './text-index.js';
+import { publicPrefixOf } from './token-shapes.js';
+import type { Secret } from './vault.js';
+
+/** A piece of a secret that is still in a text. Nothing in it shows the secret. */
+export interface Fragment {
+  /** The variable, or the step and position, that the secret came from. */
+  name: string;
+  line: number;
+  column: number;
+  length: number;
+}
+
+interface Piece {
+  secret: Secret;
+  /** The part of the secret that is worth guarding, and where in it the indexed window lies. */
+  core: string;
+  offset: number;
+}
+
+const SHORTEST_RANDOM = 12;
+const SHORTEST_WORDY = 20;
+/** Any stretch of the shortest length holds one whole indexed window. */
+const STRIDE = SHORTEST_RANDOM - WINDOW + 1;
+/** Tokens of one issuer can share their start; a few of them are enough to recognise it by. */
+const MOST_SHARING = 8;
+
+export function findFragments(text: string, secrets: Iterable<Secret>): Fragment[] {
+  const index = indexPieces(secrets);
+  if (index.isEmpty) return [];
+  const names: string[] = [];
+  const spans = findEncoded(text, (layer) => {
+    const found: Span[] = [];
+    const blanked = replaceSpans(
+      layer,
+      findMarks(layer).map((mark) => ({ ...mark, text: '\0'.repeat(mark.text.length) })),
+    );
+    index.scan(blanked, (pieces, at) => {
+      if (at < (found.at(-1)?.end ?? 0)) return;
+      for (const piece of pieces) {
+        const span = fragmentAround(blanked, at, piece);
+        if (!span) continue;
+        // The number leads back to the name, however the span is encoded on its way out.
+        found.push({ ...span, text: `fragment.${names.push(nameOf(piece.secret)) - 1}.` });
+        return;
+      }
+    });
+    return found;
+  });
+  let line = 1;
+  let lineStart = 0;
+  return withoutOverlaps(spans).map(({ start, end, text: tag }) => {
+    for (let at = text.indexOf('\n', lineStart); at !== -1 && at < start; at = text.indexOf('\n', lineStart)) {
+      line += 1;
+      lineStart = at + 1;
+    }
+    return { name: names[numberIn(tag)] ?? 'a secret', line, column: start - lineStart + 1, length: end - start };
+  });
+}
+
+function numberIn(tag: string): number {
+  return Number(/fragment\.(\d+)\./.exec(`${tag} ${Buffer.from(tag, 'base64').toString('latin1')}`)?.[1]);
+}
+
+function nameOf({ sighting }: Secret): string {
+  return sighting.step === undefined ? sighting.label : `${sighting.label} (${sighting.step})`;
+}
+
+function indexPieces(secrets: Iterable<Secret>): TextIndex<Piece[]> {
+  const index = new TextIndex<Piece[]>();
+  for (const secret of secrets) {
+    const core = secret.sighting.isCompound || secret.reach === 'nowhere' ? '' : coreOf(secret.value);
+    for (let offset = 0; core.length >= SHORTEST_RANDOM && offset + WINDOW <= core.length; offset += STRIDE) {
+      const window = core.slice(offset, offset + WINDOW);
+      const pieces = index.get(window) ?? [];
+      if (pieces.length < MOST_SHARING) pieces.push({ secret, core, offset });
+      index.add(window, pieces);
+    }
+  }
+  return index;
+}
+
+/** Leaves out what is public by nature: a prefix, a JWT's header and claims, a key's frame, an address. */
+function coreOf(value: string): string {
+  if (/^eyJ[\w-]+\.eyJ/.test(value)) return value.slice(value.lastIndexOf('.') + 1);
+  if (value.includes('PRIVATE KEY-----')) return value.replace(/-----[A-Z ]+-----/g, '').slice(64);
+  return /@[\w-]+\.[a-z]/.test(value) ? '' : value.slice(publicPrefixOf(value).length);
+}
+
+function fragmentAround(text: string, at: number, { secret, core, offset }: Piece): Span | undefined {
+  let [from, to] = [offset, offset + WINDOW];
+  const shift = at - offset;
+  while (from > 0 && core[from - 1] === text[from - 1 + shift]) from -= 1;
+  while (to < core.length && core[to] === text[to + shift]) to += 1;
+  const fragment = core.slice(from, to);
+  const isWordy = /^(?:[A-Za-z]?[a-z]*(?:[ _.-]|$)){1,9}$/.test(fragment) && /[ _.-]/.test(fragment);
+  if (fragment.length < (isWordy ? SHORTEST_WORDY : SHORTEST_RANDOM) || new Set(fragment).size < 5) return undefined;
+  // An issued token often begins with the public id of what it is for, as Stripe's `pi_…_secret_…` does.
+  const isId = from === 0 && core.length - to >= SHORTEST_RANDOM && /[^a-z\d]/i.test(core.slice(to - 1, to + 1));
+  return isId && secret.sighting.origin === 'redacted' ? undefined : { start: from + shift, end: to + shift, text: '' };
+}

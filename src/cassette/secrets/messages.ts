@@ -1,0 +1,47 @@
+import { isUtf8 } from 'node:buffer';
+import { isObject, mapValues } from '../../support/values.js';
+import type { HeaderPairs, HttpRequest, HttpResponse } from '../exchange.js';
+
+/** Changes one text of a request or reply. `header` is its name, when the text is a header's value. */
+export type TextChange = (text: string, header?: string) => string;
+
+/** Headers and body with every text changed, and a length that is still true. */
+export function changeMessage<M extends HttpRequest | HttpResponse>(message: M, change: TextChange): M {
+  const body = changeBytes(message.body, change);
+  const headers: HeaderPairs = message.headers.map(([name, value]) => {
+    if (name !== 'content-length') return [name, change(value, name)];
+    return [name, body === message.body ? value : String(body.length)];
+  });
+  return { ...message, headers, body };
+}
+
+export function changeRequest(request: HttpRequest, change: TextChange): HttpRequest {
+  const changed = changeMessage(request, change);
+  const url = change(request.url);
+  if (url === request.url || !URL.canParse(url)) return { ...changed, url };
+  const { href, host } = new URL(url);
+  const headers: HeaderPairs = changed.headers.map(([name, value]) => [name, name === 'host' ? host : value]);
+  return { ...changed, url: href, headers };
+}
+
+/** Bytes that are not UTF-8 are read one to a character, which writes back exactly. */
+export function changeBytes(bytes: Buffer, change: TextChange): Buffer {
+  if (bytes.length === 0) return bytes;
+  const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
+  const text = bytes.toString(encoding);
+  const changed = change(text);
+  return changed === text ? bytes : Buffer.from(changed, encoding);
+}
+
+/** A copy of plain data with each string, number and key changed. A place in a list has the key `''`. */
+export function changeData(
+  data: unknown,
+  change: (leaf: string | number, keys: readonly string[]) => string | number,
+  keys: readonly string[] = [],
+): unknown {
+  if (typeof data === 'string' || typeof data === 'number') return change(data, keys);
+  if (Array.isArray(data)) return data.map((item) => changeData(item, change, [...keys, '']));
+  if (!isObject(data) || typeof data.toJSON === 'function') return data;
+  const changed = mapValues(data, (item, key) => changeData(item, change, [...keys, key]));
+  return Object.fromEntries(Object.entries(changed).map(([key, item]) => [change(key, []), item]));
+}

@@ -1,0 +1,67 @@
+/** Where a name stands. `key` and `code` are credentials in a query, and ordinary in JSON. */
+export type Site = 'header' | 'query' | 'data';
+
+/** `certain`: whatever it holds is a credential. `likely`: it holds one if the value looks random. */
+export type Confidence = 'certain' | 'likely';
+
+const anyOf = (words: string): string => `(?:${words.trim().split(/\s+/).join('|')})`;
+const endingIn = (words: string): RegExp => new RegExp(`(?:^|_)${anyOf(words)}$`);
+
+const HINT =
+  /key|token|secret|pass|pw|pin|otp|auth|sig|hmac|cred|sess|sid|code|jwt|bearer|assert|srf|cookie|cv[vc]|appid/i;
+const CERTAIN = endingIn(`
+  [a-z]*password passwd pwd passphrase passcode [a-z]*secret [a-z]*apikey authorization otp cvv cvc code_verifier
+  ${anyOf('api access secret private signing encryption master license subscription consumer functions')}_?key
+  ${anyOf('access refresh id auth oauth api bearer session security private bot csrf xsrf')}_?token
+  secret_string password_confirmation client_assertion`);
+const TOKEN = endingIn('[a-z]*token jwt bearer auth authentication credentials? pass pw pin csrf xsrf');
+const LIKELY = endingIn(`
+  signature sig hmac assertion cookie ${anyOf('app application auth client account service session admin')}_?key`);
+const LIKELY_OUTSIDE_DATA = endingIn('key sid session [a-z]*sess(?:ion)?_?id appid');
+const ORDINARY = new RegExp(
+  `(?:^|_)${anyOf(`
+    page paging pagination next prev previous continuation continue cursor sync delta resume scroll
+    idempotency idempotence dedup deduplication request cache partition sort row primary foreign routing object
+    project issue public publishable websocket surrogate thought max min stop eos bos pad unk has is`)}` +
+    '_?(?:token|key|signature|password|secret)$',
+);
+
+const VARIABLE_WORD = new RegExp(
+  `(?:^|_)${anyOf(`
+    [a-z]*token [a-z]*secrets? [a-z]*password passwd pass pwd pw passphrase passcode pin [a-z]*apikey keys? pat
+    auth authorization bearer jwt credentials? creds cookie dsn salt hmac signature webhook hook`)}(?:_|$)`,
+);
+const DESCRIBES_A_CREDENTIAL = endingIn(`
+  file path dir sock socket name user username email type mode method scheme header enabled disabled required
+  limit count length size ttl expiry timeout host domain port endpoint issuer audience scopes? provider region version`);
+const SETTING = endingIn(`
+  region zone env environment stage mode locale lang language country currency version port timeout model level`);
+
+export function confidenceIn(name: string, site: Site): Confidence | undefined {
+  if (!HINT.test(name)) return undefined;
+  const words = snakeCase(name).replace(/_?(?:sha|v)?\d+$/, '');
+  if (ORDINARY.test(words)) return undefined;
+  if (CERTAIN.test(words)) return 'certain';
+  if (TOKEN.test(words)) return site === 'data' ? 'likely' : 'certain';
+  if (LIKELY.test(words)) return site === 'header' ? 'certain' : 'likely';
+  if (site !== 'data' && (LIKELY_OUTSIDE_DATA.test(words) || words === 'code')) return 'likely';
+  return undefined;
+}
+
+/** Whether an environment variable of this name holds a credential. */
+export function isCredentialVariable(name: string): boolean {
+  const words = snakeCase(name);
+  if (!VARIABLE_WORD.test(words) || ORDINARY.test(words) || DESCRIBES_A_CREDENTIAL.test(words)) return false;
+  if (/_ur[il]$/.test(words)) return words.includes('hook');
+  return !words.endsWith('_id') || words.endsWith('key_id');
+}
+
+/** Whether a variable of this name selects behaviour, as `REGION` does. */
+export function isSettingVariable(name: string): boolean {
+  return SETTING.test(snakeCase(name));
+}
+
+export function snakeCase(name: string): string {
+  const spaced = name.replace(/([a-z0-9])([A-Z])/g, '$1_$2').toLowerCase();
+  return (spaced.match(/[a-z0-9]+/g) ?? []).join('_');
+}

@@ -1,0 +1,40 @@
+import { hasStandIn } from './stand-ins.js';
+
+/** How far a secret is looked for outside credential positions. */
+export type Reach = 'anywhere' | 'whole-word' | 'nowhere';
+
+export const SHORTEST_SEARCHED = 8;
+
+const EVERYDAY_WORD =
+  /^(?:password|postgres|postgresql|changeme|localhost|anonymous|username|production|development|database|administrator|placeholder|disabled|required|optional|x-access-token|x-oauth-basic)$/i;
+const PLACEHOLDER =
+  /^(?:|undefined|null|none|true|false|\*+|[<[]?(?:redacted|filtered)[>\]]?|<[\w :-]+>|\$\{[\w:.]+\}|\{\{[\w. ]+\}\})$/i;
+const MESSAGE =
+  /(?:^| )(?:is|are|not|must|required|invalid|missing|incorrect|enter|your|too) | (?:required|blank)\.?$/i;
+
+export function reachOf(value: string): Reach {
+  if (value.length < SHORTEST_SEARCHED || EVERYDAY_WORD.test(value)) return 'nowhere';
+  if (/^\d+$/.test(value)) return 'whole-word';
+  return value.length >= 16 || !/^[a-z]+$/i.test(value) ? 'anywhere' : 'whole-word';
+}
+
+/** What stands in a credential's place without being one: nothing, a blanked value or a stand-in. */
+export function isPlaceholder(value: string): boolean {
+  return PLACEHOLDER.test(value) || hasStandIn(value);
+}
+
+/** A form's label or complaint, as in `"password": "is too short"`. */
+export function isMessage(value: string): boolean {
+  return value === 'Password' || MESSAGE.test(value);
+}
+
+/** Whether a value could be an issued token, rather than a word, an issue key or a file's name. */
+export function looksRandom(value: string): boolean {
+  if (value.length < 12 || /[\s(),<>]|:\/\/|\.[a-z]{2,4}$/.test(value) || /^[A-Z]+-\d+$/.test(value)) return false;
+  return value.length >= 16 || (/\d/.test(value) && /[a-z]/i.test(value));
+}
+
+export function isFilePath(value: string): boolean {
+  // A base64 key may begin with a slash too, but it has no folder named in small letters.
+  return /^(?:~\/|\.\.?\/|[A-Z]:\\|\/(?:[a-z]{2,12}|Users|Volumes)(?:\/|$))/.test(value);
+}

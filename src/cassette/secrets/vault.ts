@@ -1,0 +1,123 @@
+import { type Span, spellingsOf } from './encodings.js';
+import { shapeLike } from './shapes.js';
+import { findMarks, Marks, type Origin } from './stand-ins.js';
+import { TextIndex } from './text-index.js';
+import { type Reach, reachOf } from './values.js';
+
+/** Where a secret was met, which is what its stand-in is named after. */
+export interface Sighting {
+  origin: Origin;
+  label: string;
+  step?: string | undefined;
+  isIssued?: boolean;
+  isCompound?: boolean | undefined;
+  /** Orders sightings with one label without regard to timing. */
+  context?: () => string;
+}
+
+export interface Secret {
+  value: string;
+  sighting: Sighting;
+  reach: Reach;
+  standIn?: string;
+  /** Whether it has been met in what was recorded. */
+  isUsed?: boolean;
+}
+
+/** The secrets known so far, and their stand-ins. */
+export class Vault {
+  readonly marks = new Marks();
+  readonly #secrets = new Map<string, Secret>();
+  readonly #index = new TextIndex<Secret>();
+  readonly #isPublic: (text: string) => boolean;
+  #unnamed: Secret[] = [];
+
+  constructor(isPublic: (text: string) => boolean) {
+    this.#isPublic = isPublic;
+  }
+
+  get(value: string): Secret | undefined {
+    return this.#secrets.get(value);
+  }
+
+  all(): Iterable<Secret> {
+    return this.#secrets.values();
+  }
+
+  get isEmpty(): boolean {
+    return this.#secrets.size === 0;
+  }
+
+  add(value: string, sighting: Sighting, reach = reachOf(value)): Secret {
+    const known = this.#secrets.get(value);
+    if (known) {
+      if (known.standIn === undefined && precedes(sighting, known.sighting)) known.sighting = sighting;
+      return known;
+    }
+    const secret: Secret = { value, sighting, reach };
+    this.#secrets.set(value, secret);
+    this.#unnamed.push(secret);
+    this.addSpelling(value, secret);
+    return secret;
+  }
+
+  addSpelling(value: string, secret: Secret): void {
+    if (secret.reach === 'nowhere') return;
+    for (const spelling of spellingsOf(value)) this.#index.add(spelling, secret);
+  }
+
+  /** Stand-ins for found secrets are given out late and together, so that the order of learning does not show. */
+  standInOf(secret: Secret): string {
+    if (secret.standIn !== undefined) return secret.standIn;
+    if (secret.sighting.origin === 'secret') return this.#name(secret);
+    const waiting = this.#unnamed.filter((other) => other.sighting.origin === 'redacted');
+    this.#unnamed = [];
+    for (const other of waiting.sort((one, two) => compare(one.sighting, two.sighting))) this.#name(other);
+    return this.#name(secret);
+  }
+
+  /** Every secret that stands in the text as it is. Stand-ins are found too, so that nothing is replaced inside one. */
+  readonly find = (text: string): Span[] => {
+    const spans: Span[] = [];
+    this.#index.scan(text, (secret, start, end) => {
+      if (secret.reach === 'whole-word' && !standsAlone(text, start, end)) return;
+      secret.isUsed = true;
+      spans.push({ start, end, text: this.standInOf(secret) });
+    });
+    return spans.length === 0 ? spans : spans.concat(findMarks(text));
+  };
+
+  #name(secret: Secret): string {
+    const { value, sighting } = secret;
+    secret.standIn ??= shapeLike(
+      value,
+      this.marks.next(sighting.origin, `${sighting.step ?? ''} ${sighting.label}`, /^-?\d+(?:\.\d+)?$/.test(value)),
+      this.#isPublic,
+    );
+    return secret.standIn;
+  }
+}
+
+function standsAlone(text: string, start: number, end: number): boolean {
+  return (
+    !/[a-z\d]/i.test(text.charAt(start - 1) + text.charAt(end)) && !/^\d\.\d$/.test(text.slice(start - 2, start + 1))
+  );
+}
+
+/** A variable's name comes first; then, within the step that first met the secret, the reply that issued it. */
+function precedes(sighting: Sighting, known: Sighting): boolean {
+  if (known.origin === 'secret' || sighting.origin === 'secret') return known.origin !== 'secret';
+  return sighting.step === known.step && compare(sighting, known) < 0;
+}
+
+function compare(one: Sighting, other: Sighting): number {
+  return (
+    Number(other.isIssued ?? false) - Number(one.isIssued ?? false) ||
+    compareText(one.label, other.label) ||
+    compareText(one.context?.() ?? '', other.context?.() ?? '')
+  );
+}
+
+function compareText(one: string, other: string): number {
+  return Number(one > other) - Number(one < other);
+}
