@@ -23,3 +23,8 @@ export function mapStrings<T>(value: T, change: (text: string) => string): T {
   if (!isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [change(key), mapStrings(item, change)])) as T;
 }
+
+/** The value as it reads back from JSON. */
+export function jsonCopy<T>(value: T): T {
+  return value === undefined ? value : JSON.parse(JSON.stringify(value));
+}
