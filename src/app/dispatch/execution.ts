@@ -1,0 +1,138 @@
+import { copy } from '../copy.js';
+import { FAILURE, type Failure } from '../define/operation-types.js';
+import { type Awaitable, isThenable, parse } from '../schema.js';
+import { callEffect } from './call-effect.js';
+import { ignore, type Observation } from './observer.js';
+import type { EffectPlan, EventPlan, OperationPlan } from './plan.js';
+import { type DispatchError, type EmittedEvent, type Fault, fault, type TraceEntry } from './result.js';
+
+/** One run of an operation's `execute`: its effects, its events and the first fault among them. */
+export class Execution {
+  readonly events: EmittedEvent[] = [];
+  /** It stands even if `execute` catches it. */
+  firstFault: DispatchError | undefined = undefined;
+  private stage: 'executing' | 'waiting for effects' | 'over' = 'executing';
+  private runningEffects = 0;
+  private onIdle: (() => void) | undefined = undefined;
+
+  constructor(
+    private readonly plan: OperationPlan,
+    private readonly signal: AbortSignal,
+    private readonly trace: TraceEntry[] | undefined,
+    private readonly observation: Observation | undefined,
+  ) {}
+
+  /** Calls `execute`. */
+  begin(input: unknown): unknown {
+    const { plan, signal } = this;
+    const effects = { ...plan.effectSlots };
+    for (const effect of plan.effects) effects[effect.alias] = (value: unknown) => this.runEffect(effect, value);
+    const emit = { ...plan.eventSlots };
+    for (const event of plan.events) emit[event.alias] = (payload: unknown) => this.emit(event, payload);
+    return plan.operation.execute({ input, effects, emit, fail, signal } as never);
+  }
+
+  /** Refuses new effects and events. Gives a promise to wait for only if effects are still running. */
+  end(): Promise<void> | undefined {
+    if (this.runningEffects === 0) {
+      this.stage = 'over';
+      return undefined;
+    }
+    this.stage = 'waiting for effects';
+    return new Promise<void>((resolve) => {
+      this.onIdle = resolve;
+    }).then(() => this.end());
+  }
+
+  private runEffect(plan: EffectPlan, input: unknown): Promise<unknown> {
+    if (this.stage !== 'executing') return this.refuseLateEffect(plan);
+    const report = this.trace || this.observation ? this.watchEffect(plan, input) : undefined;
+    let output: Awaitable<unknown>;
+    try {
+      output = callEffect(plan, input, this.signal);
+    } catch (error) {
+      return this.effectFailed(error as DispatchError, report);
+    }
+    if (!isThenable(output)) {
+      report?.({ status: 'completed', value: output });
+      return Promise.resolve(output);
+    }
+    this.runningEffects += 1;
+    const running: Promise<unknown> = Promise.resolve(output).then(
+      (value) => {
+        report?.({ status: 'completed', value });
+        this.effectEnded();
+        return value;
+      },
+      (error) => {
+        running.catch(ignore);
+        this.effectFailed(error, report);
+        this.effectEnded();
+        throw error;
+      },
+    );
+    return running;
+  }
+
+  /** The dispatch reports the fault, so it is no unhandled rejection when `execute` does not await the effect. */
+  private effectFailed(error: DispatchError, report?: ReportEffect): Promise<never> {
+    this.firstFault ??= error;
+    report?.({ status: 'fault', error: error.detail as Fault });
+    const rejected = Promise.reject(error);
+    rejected.catch(ignore);
+    return rejected;
+  }
+
+  private effectEnded(): void {
+    this.runningEffects -= 1;
+    if (this.runningEffects === 0) this.onIdle?.();
+  }
+
+  private refuseLateEffect({ operationId, effect }: EffectPlan): Promise<never> {
+    const problem = `${effect.id} was called after execute had ended`;
+    const error = fault(operationId, 'EFFECT_OUTSIDE_EXECUTION', problem, { effectId: effect.id });
+    return this.stage === 'over' ? Promise.reject(error) : this.effectFailed(error);
+  }
+
+  /** The trace entry takes its place now, so that concurrent effects are traced in the same order on every run. */
+  private watchEffect({ operationId, alias, effect }: EffectPlan, input: unknown): ReportEffect {
+    const entry = this.trace && { type: 'effect', operationId, alias, effectId: effect.id, input: copy(input) };
+    this.trace?.push(entry as TraceEntry);
+    const settled = this.observation?.effectStarted(alias, effect.id);
+    return (ending) => {
+      if (entry) Object.assign(entry, ending.status === 'completed' ? copy(ending) : ending);
+      settled?.(ending.status === 'completed');
+    };
+  }
+
+  private emit(plan: EventPlan, rawPayload: unknown): void {
+    const { id: eventId, version } = plan.event;
+    const payload = copy(this.checkPayload(plan, rawPayload));
+    const event = { operationId: this.plan.operation.id, alias: plan.alias, eventId, version, payload };
+    this.events.push(event);
+    this.trace?.push({ type: 'event', ...event });
+    this.observation?.notify('eventEmitted', { eventId });
+  }
+
+  private checkPayload({ event, refusePayload }: EventPlan, rawPayload: unknown): unknown {
+    try {
+      if (this.stage !== 'executing') {
+        const problem = `${event.id} was emitted after execute had ended`;
+        throw fault(this.plan.operation.id, 'EVENT_OUTSIDE_EXECUTION', problem, { eventId: event.id });
+      }
+      const payload = parse(event.payload, rawPayload, refusePayload);
+      if (!isThenable(payload)) return payload;
+      payload.then(ignore, ignore);
+      throw refusePayload({ cause: new TypeError('emit() is synchronous, so its schema cannot be asynchronous.') });
+    } catch (error) {
+      if (this.stage !== 'over') this.firstFault ??= error as DispatchError;
+      throw error;
+    }
+  }
+}
+
+type ReportEffect = (ending: { status: 'completed'; value: unknown } | { status: 'fault'; error: Fault }) => void;
+
+function fail(code: string, details: unknown = {}): Failure {
+  return { [FAILURE]: true, code, details };
+}
