@@ -1,0 +1,39 @@
+import { createRequire } from 'node:module';
+import type * as Jsonc from 'jsonc-parser';
+import { lineAt } from '../support/read-text.js';
+
+/** The line of the value at `path`, or of the nearest value around it that exists. */
+export function lineOfPath(text: string, path: readonly (string | number)[]): number {
+  let best = { depth: 0, offset: 0 };
+  const note = (offset: number, place: Jsonc.JSONPath): boolean => {
+    const isOnPath = place.every((key, index) => key === path[index]);
+    if (isOnPath && place.length > best.depth) best = { depth: place.length, offset };
+    return isOnPath;
+  };
+  jsonc().visit(text, {
+    onObjectBegin: (offset, _length, _line, _column, place) => note(offset, place()),
+    onArrayBegin: (offset, _length, _line, _column, place) => note(offset, place()),
+    onLiteralValue: (_value, offset, _length, _line, _column, place) => void note(offset, place()),
+  });
+  return lineAt(text, best.offset);
+}
+
+/** Where text stops being JSON, which `JSON.parse` reports for only some faults. A value cut short gives the end. */
+export function offsetOfSyntaxError(text: string): number {
+  let end = 0;
+  const onError = (_code: unknown, offset: number, length: number): never => {
+    end = offset + length;
+    throw new SyntaxError('Only the first fault is wanted.');
+  };
+  try {
+    jsonc().visit(text, { onError }, { disallowComments: true });
+  } catch {
+    // Thrown by `onError`, or by nesting too deep for the parser.
+  }
+  return end;
+}
+
+/** Loaded only for a broken file. */
+function jsonc(): typeof Jsonc {
+  return createRequire(import.meta.url)('jsonc-parser');
+}

@@ -1,0 +1,92 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { Ambient } from './ambient/ambient.js';
+import type { Content } from './bodies/stored-body.js';
+import type { HeaderPairs, HttpRequest } from './exchange.js';
+import type { ScopeLabel } from './format.js';
+
+/** One stretch of code under test. */
+export interface Scope extends ScopeLabel {
+  /** For model SDKs and tool servers: the real clock, programs allowed, and calls that replay never expects. */
+  transcript?: boolean | undefined;
+  /** Called in replay when a client is left waiting on a call that it gave up on while recording. */
+  onUnanswered?: (() => void) | undefined;
+}
+
+export type Run = <T>(scope: Scope, fn: () => T) => T;
+
+export interface ReplyHead {
+  status: number;
+  statusText: string;
+  headers: HeaderPairs;
+}
+
+/** A reply as it travels: the body is still compressed, and throws where the connection failed. */
+export interface Reply extends ReplyHead {
+  body: AsyncIterable<Buffer> | Iterable<Buffer>;
+}
+
+/** A request as a client sent it, with the means to send it on. */
+export interface Outgoing {
+  request: HttpRequest;
+  /** Aborted when the client gives up. */
+  signal: AbortSignal;
+  sendLive(): Promise<Reply>;
+}
+
+/** A request whose body may still be text. */
+export type SentRequest = Omit<HttpRequest, 'body'> & { body: Content };
+
+/** A recorded reply that needs no network machinery: decompressed, and whole or event by event. */
+export interface DirectReply extends ReplyHead {
+  body: Content | Iterator<Buffer>;
+}
+
+/** Something that a cassette cannot hold. */
+export type Escape =
+  | { kind: 'connection'; what: string; host: string; port?: number | undefined }
+  | { kind: 'program'; what: string; names: string[] };
+
+/** A recording or a replay, as one scope's code sees it. Every way of intercepting is an adapter over this. */
+export interface Session {
+  /** The time, chance and timers of the scope; absent where they are the real ones. */
+  ambient: Ambient | undefined;
+  /** Whether requests to this URL go to the network untouched. */
+  passesThrough(url: string): boolean;
+  /** Answers a request, from the network or the cassette. */
+  answer(outgoing: Outgoing): Promise<Reply>;
+  /** A short cut in replay. Where it gives nothing, nothing has been used up, and `answer` decides. */
+  answerDirectly?(request: SentRequest): DirectReply | undefined;
+  /** The error to fail with, unless the escape is allowed. */
+  refuse(attempt: Escape): Error | undefined;
+  /** What the code sees of an environment variable. */
+  readEnv(name: string, real: string | undefined): string | undefined;
+  /** Variables that the session can supply though they are not set. */
+  envNames(): string[];
+  /** The code has set or deleted a variable itself. */
+  noteEnvChange(name: string): void;
+}
+
+const sessions = sharedByCopies('sessions', () => new AsyncLocalStorage<Session | undefined>());
+
+/** The session of the code that is running, if it is code under test. */
+export function currentSession(): Session | undefined {
+  return sessions.getStore();
+}
+
+export function inSession<T>(session: Session, fn: () => T): T {
+  return sessions.run(session, fn);
+}
+
+/** Runs our own code, and live traffic, with the real clock and an open network. */
+export function outsideSession<T>(fn: () => T): T {
+  return sessions.run(undefined, fn);
+}
+
+/** One value for the process, even where a test runner evaluates this package more than once. */
+export function sharedByCopies<T>(name: string, create: () => T): T {
+  const slots = globalThis as unknown as Record<symbol, T | undefined>;
+  const key = Symbol.for(`realm-replay.${name}`);
+  const value = slots[key] ?? create();
+  Object.defineProperty(globalThis, key, { value });
+  return value;
+}
