@@ -1,8 +1,8 @@
 /** Where a name stands. `key` and `code` are credentials in a query, and ordinary in JSON. */
 export type Site = 'header' | 'query' | 'data';
 
-/** `certain`: whatever it holds is a credential. `likely`: it holds one if the value looks random. */
-export type Confidence = 'certain' | 'likely';
+/** What a field holds is a credential: `certain`ly, `likely` unless it is a word, or `possibly` if it looks random. */
+export type Confidence = 'certain' | 'likely' | 'possibly';
 
 const anyOf = (words: string): string => `(?:${words.trim().split(/\s+/).join('|')})`;
 const endingIn = (words: string): RegExp => new RegExp(`(?:^|_)${anyOf(words)}$`);
@@ -14,10 +14,11 @@ const CERTAIN = endingIn(`
   ${anyOf('api access secret private signing encryption master license subscription consumer functions')}_?key
   ${anyOf('access refresh id auth oauth api bearer session security private bot csrf xsrf')}_?token
   secret_string password_confirmation client_assertion`);
-const TOKEN = endingIn('[a-z]*token jwt bearer auth authentication credentials? pass pw pin csrf xsrf');
-const LIKELY = endingIn(`
-  signature sig hmac assertion cookie ${anyOf('app application auth client account service session admin')}_?key`);
-const LIKELY_OUTSIDE_DATA = endingIn('key sid session [a-z]*sess(?:ion)?_?id appid');
+const TOKEN = endingIn('[a-z]*token jwt bearer pass pw pin csrf xsrf');
+const POSSIBLE = endingIn(`
+  auth authentication credentials? signature sig hmac assertion cookie
+  ${anyOf('app application auth client account service session admin')}_?key`);
+const POSSIBLE_OUTSIDE_DATA = endingIn('key sid session [a-z]*sess(?:ion)?_?id appid');
 const ORDINARY = new RegExp(
   `(?:^|_)${anyOf(`
     page paging pagination next prev previous continuation continue cursor sync delta resume scroll
@@ -43,8 +44,8 @@ export function confidenceIn(name: string, site: Site): Confidence | undefined {
   if (ORDINARY.test(words)) return undefined;
   if (CERTAIN.test(words)) return 'certain';
   if (TOKEN.test(words)) return site === 'data' ? 'likely' : 'certain';
-  if (LIKELY.test(words)) return site === 'header' ? 'certain' : 'likely';
-  if (site !== 'data' && (LIKELY_OUTSIDE_DATA.test(words) || words === 'code')) return 'likely';
+  if (POSSIBLE.test(words)) return site === 'header' ? 'certain' : 'possibly';
+  if (site !== 'data' && (POSSIBLE_OUTSIDE_DATA.test(words) || words === 'code')) return 'possibly';
   return undefined;
 }
 

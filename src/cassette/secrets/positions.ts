@@ -1,7 +1,7 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { parseJson } from '../../support/parse-json.js';
 import type { Span } from './encodings.js';
-import { confidenceIn, type Site } from './names.js';
+import { type Confidence, confidenceIn, type Site } from './names.js';
 import { findTokens } from './token-shapes.js';
 import { isMessage, looksRandom } from './values.js';
 
@@ -32,7 +32,8 @@ export const decodeQuery = (written: string): string => percentDecode(written.re
 const SYNTAXES: Syntax[] = [
   {
     lead: /"([\w.$[\] -]{2,64})"\s{0,8}:\s{0,64}(?:\[\s{0,64}(?="))?/g,
-    value: /"((?:[^"\\\n]|\\.){0,20000})"|(\d{3,30})(?![\d.eE])/dy,
+    // A `token` with a probability is a piece of a model's answer.
+    value: /"((?:[^"\\\n]|\\.){0,20000})"(?!,\s{0,64}"logprob")|(\d{3,30})(?![\d.eE])/dy,
     site: 'data',
     decode: decodeJson,
   },
@@ -51,6 +52,11 @@ const SYNTAXES: Syntax[] = [
 ];
 const URL_CREDENTIALS = /:\/\/([^\s:/?#@"\\]{0,256})(?::([^\s/?#"\\]{1,2000}))?@(?=[\w[])/dg;
 const BEARER = /\bBearer ([\w.~+/-]{15,8000}[\w~+/-]={0,2})/dg;
+const HOLDS_CREDENTIAL: Record<Confidence, (value: string) => boolean> = {
+  certain: (value) => !isMessage(value),
+  likely: (value) => looksRandom(value) || /^(?![a-z]+$)[\w!#$%&*+=@-]{4,16}$/i.test(value),
+  possibly: looksRandom,
+};
 const SCHEME = /^[A-Za-z][\w-]{1,30} +(?=\S)/;
 const SESSION_COOKIE = /sess|sid|auth|token|jwt|login|remember|srf|key|secret/i;
 
@@ -118,12 +124,12 @@ export function fieldPosition(name: string, value: string): Position | undefined
   return confidence && judged({ start: 0, end: value.length, text: '', name, value, isCredential: true }, confidence);
 }
 
-function judged(position: Position, confidence: 'certain' | 'likely'): Position {
+function judged(position: Position, confidence: Confidence): Position {
   const scheme = /^(?:Bearer|Basic|Token) (?=\S+$)/i.exec(position.value)?.[0].length ?? 0;
   // Only text without escapes has the same offsets as its value.
   const skipped = position.end - position.start === position.value.length ? scheme : 0;
   const value = position.value.slice(skipped);
-  const isCredential = confidence === 'certain' ? !isMessage(value) : looksRandom(value);
+  const isCredential = HOLDS_CREDENTIAL[confidence](value);
   return { ...position, start: position.start + skipped, value, isCredential };
 }
 
