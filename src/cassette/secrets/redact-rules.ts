@@ -1,9 +1,10 @@
+import { NESTING_LIMIT } from '../../support/limits.js';
 import type { Rule } from '../rules.js';
 import { apartFrom, spanOf, withoutOverlaps } from './encodings.js';
 import { decodeJson, decodeQuery, type Position, positionOf } from './positions.js';
 import { findMarks } from './stand-ins.js';
 
-const JSON_TOKEN = /"([^"\\\n]*(?:\\.[^"\\\n]*)*)"(\s{0,8}:)?|(-?\d[\d.eE+-]*)|[[\]{}]/dg;
+const JSON_TOKEN = /"([^"\\\n]*(?:\\.[^"\\\n]*)*)"?(\s{0,8}:)?|(-?\d[\d.eE+-]*)|[[\]{}]/dg;
 const QUERY_FIELD = /(?:^|[?&])([\w.-]{1,64})=([^&#\s"<>\\]+)/dg;
 
 /** The `redact` setting. A path picks all that lies under it, at whatever depth of the data it begins. */
@@ -49,7 +50,7 @@ export class RedactRules {
       if (token === '{' || token === '[') keys.push('');
       else if (token === '}' || token === ']') keys.pop();
       else if (colon) keys.splice(-1, 1, decodeJson(string ?? ''));
-      else if (this.picks(keys)) {
+      else if (keys.length <= NESTING_LIMIT && this.picks(keys)) {
         const name = keys.findLast((key) => key !== '') ?? 'value';
         yield { ...positionOf(match, number ? 3 : 1, name, number ?? decodeJson(string ?? '')), isNumber: !!number };
       }

@@ -14,7 +14,7 @@ const SHAPES = [
   /AIza[\w-]{35}/,
   /ya29\.[\w.-]{20,4000}/,
   /SG\.[\w-]{22}\.[\w-]{43}/,
-  /eyJ[\w-]{8,2000}\.eyJ[\w-]{4,16000}\.[\w-]{8,2000}/,
+  /(?<!-)eyJ[\w-]{8,2000}\.eyJ[\w-]{4,16000}\.[\w-]{8,2000}/,
 ];
 /** Addresses that are credentials: Slack's and Discord's webhooks, and Telegram's bots. */
 const PATHS = [
@@ -27,13 +27,14 @@ const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,12}PRIVATE KEY-----[\w\s+/=:,]{40,16000
 const sources = (patterns: RegExp[]): string => patterns.map((pattern) => pattern.source).join('|');
 const TOKEN = new RegExp(`\\b(?:${sources(SHAPES)})|${PRIVATE_KEY.source}`, 'g');
 const PATH = new RegExp(sources(PATHS), 'g');
-const PATH_HINT = /\/(?:services\/T|api\/webhooks\/|bot\d)/;
+/** Nearly every text has no token, which this tells sooner than the search itself. */
+const HINT = new RegExp(`${TOKEN.source}|/(?:services/T|api/webhooks/|bot\\d)`);
 const PUBLIC_PREFIX = /^(?:sk-(?:ant-)?|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-)/;
 
 /** Each span's text is the token that it covers. */
 export function findTokens(text: string): Span[] {
-  if (text.length < 16) return [];
-  const matches = [...text.matchAll(TOKEN), ...(PATH_HINT.test(text) ? text.matchAll(PATH) : [])];
+  if (!HINT.test(text)) return [];
+  const matches = [...text.matchAll(TOKEN), ...text.matchAll(PATH)];
   return matches.map((match) => spanOf(match, match[0]));
 }
 
