@@ -4,7 +4,17 @@ import { readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-const inlined = ['commander', 'diff', 'eventsource-parser', 'js-yaml', 'json-stable-stringify', 'tinyglobby', 'yaml'];
+const inlined = [
+  'acorn',
+  'commander',
+  'diff',
+  'eventsource-parser',
+  'js-yaml',
+  'json-stable-stringify',
+  'sucrase',
+  'tinyglobby',
+  'yaml',
+];
 
 rmSync('dist', { recursive: true, force: true });
 await build({

@@ -1,0 +1,93 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { CassetteSettings, Rule } from '../cassette/rules.js';
+import { refuseProblems, type Shape } from '../support/shape.js';
+import { messageOf, UserError } from '../support/user-error.js';
+import { readSettings } from './settings-file.js';
+
+export type Config = CassetteSettings & {
+  provider?: 'openai' | 'anthropic' | undefined;
+  model?: string | undefined;
+  baseUrl?: string | undefined;
+  /** Services and handlers whose results go in the fixture, and which do not run in replay. */
+  mock: string[];
+};
+
+export const CONFIG_FILE = 'realm-replay.yaml';
+
+const NAME: Shape = { type: 'string', minLength: 1 };
+const RULE: Shape = {
+  anyOf: ['path', 'pattern'].map((key) => ({
+    type: 'object',
+    properties: { [key]: NAME },
+    required: [key],
+    additionalProperties: false,
+  })),
+};
+const HOST: Shape = {
+  type: 'string',
+  pattern: '^[^\\s/]+$',
+  description: 'A host is written without a scheme or a path, such as api.example.com or localhost:3000.',
+};
+
+export const CONFIG_SCHEMA: Shape = {
+  $schema: 'http://json-schema.org/draft-07/schema#',
+  title: CONFIG_FILE,
+  type: 'object',
+  additionalProperties: false,
+  properties: {
+    provider: { type: 'string', enum: ['openai', 'anthropic'], description: 'The model provider to record with.' },
+    model: { ...NAME, description: 'The model to record with. Replay fails when a recording used another.' },
+    base_url: { type: 'string', pattern: '^https?://\\S+$', description: "The URL of the provider's API." },
+    mock: listOf(NAME, 'Services and handlers that use something other than HTTP. They do not run in replay.'),
+    secrets: listOf(NAME, 'Names of more environment variables that hold secrets.'),
+    volatile: listOf(RULE, 'Changing values, masked on both sides before matching and hashing.'),
+    redact: listOf(RULE, 'Values, such as personal data, to treat as secrets.'),
+    match_headers: listOf(NAME, 'More request headers to compare.'),
+    ignore: listOf(HOST, 'Hosts that are live while recording, never stored, and get an empty 204 in replay.'),
+    allow_hosts: listOf(HOST, 'Hosts that always pass through.'),
+    allow_programs: listOf(NAME, 'Child processes and workers that may start in replay.'),
+  },
+};
+
+/** The settings in the root's realm-replay.yaml, with keys in camel case. The file is optional. */
+export function loadConfig(root: string): Config {
+  const file = join(root, CONFIG_FILE);
+  if (!existsSync(file)) {
+    // Passing over it would record what its `redact` rules were written to keep out.
+    const misnamed = file.replace(/yaml$/, 'yml');
+    if (existsSync(misnamed))
+      throw new UserError('This file is not read.', { file: misnamed, fix: `Rename it to ${CONFIG_FILE}.` });
+    return { mock: [] };
+  }
+  const { settings, document } = readSettings<Pick<Config, 'volatile' | 'redact'>>(file, CONFIG_SCHEMA);
+  const problems = (['volatile', 'redact'] as const).flatMap((key) =>
+    (settings[key] ?? []).flatMap((rule, index) => {
+      const found = patternProblem(rule);
+      return found ? { path: [key, index, 'pattern'], ...found } : [];
+    }),
+  );
+  refuseProblems(problems, document, file);
+  return { mock: [], ...Object.fromEntries(Object.entries(settings).map(([key, value]) => [camelCase(key), value])) };
+}
+
+function listOf(items: Shape, description: string): Shape {
+  return { type: 'array', items, description };
+}
+
+function patternProblem(rule: Rule): { problem: string; fix: string } | undefined {
+  if (!('pattern' in rule)) return undefined;
+  try {
+    if (!new RegExp(rule.pattern).test('')) return undefined;
+    return {
+      problem: `The pattern '${rule.pattern}' matches empty text.`,
+      fix: 'Make it need a character: use + for *.',
+    };
+  } catch (error) {
+    return { problem: `${messageOf(error)}.`, fix: 'Write a JavaScript regular expression, in single quotes.' };
+  }
+}
+
+function camelCase(key: string): string {
+  return key.replace(/_(.)/g, (_match, letter: string) => letter.toUpperCase());
+}

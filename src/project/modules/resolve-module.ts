@@ -1,0 +1,66 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { isInside } from '../../support/paths.js';
+import { foldersUpFrom } from '../root.js';
+
+export type Loading = 'import' | 'require';
+
+/** A file of the project's own, or else what to ask Node for. */
+export type Resolved = { file: string } | { external: string };
+
+const EXTENSIONS = ['.js', '.ts', '.mjs', '.mts', '.cjs', '.cts', '.json'];
+const SUFFIXES = [...EXTENSIONS, ...EXTENSIONS.map((extension) => `${sep}index${extension}`)];
+/** Names that this package answers to in a project that has not installed them. */
+const STANDS_IN_FOR = /^(?:(@sensigo\/realm(?:-testing)?|realm-replay)|(@sensigo\/realm-cli)\/agent)$/;
+
+const ownRequire = createRequire(import.meta.url);
+let ownEntry: string | undefined;
+
+export function resolveModule(specifier: string, parent: string, loading: Loading): Resolved {
+  const [, whole, partOf] = STANDS_IN_FOR.exec(specifier) ?? [];
+  const name = whole ?? partOf;
+  if (name && !isInstalled(name, parent)) return resolveFile(entryOfThisPackage(), loading);
+
+  if (specifier.startsWith('#')) return resolveFile(createRequire(parent).resolve(specifier), loading);
+  if (!/^(?:\.\.?(?:[\\/]|$)|file:)/.test(specifier) && !isAbsolute(specifier)) return { external: specifier };
+  const isUrl = loading === 'import' && !isAbsolute(specifier);
+  const path = isUrl ? fileURLToPath(new URL(specifier, pathToFileURL(parent))) : resolve(dirname(parent), specifier);
+  const file = findModuleFile(path);
+  if (file) return resolveFile(file, loading);
+  // Node knows a few more ways to find one, and has the error that code expects when there is none.
+  return { external: specifier };
+}
+
+/** Packages, this one included, and files that are not source code are left to Node, which loads them once. */
+export function resolveFile(file: string, loading: Loading): Resolved {
+  if (!isAbsolute(file)) return { external: file };
+  const isSource = EXTENSIONS.some((extension) => file.endsWith(extension));
+  if (isSource && !file.split(sep).includes('node_modules') && !isInside(dirname(entryOfThisPackage()), file))
+    return { file };
+  return { external: loading === 'import' ? pathToFileURL(file).href : file };
+}
+
+/** The real file behind a path as TypeScript projects write them: without an extension, or with .js for .ts. */
+export function findModuleFile(path: string): string | undefined {
+  const candidates = [path, path.replace(/\.([cm]?)js$/, '.$1ts'), ...SUFFIXES.map((suffix) => path + suffix)];
+  const file = candidates.find((candidate) => existsSync(candidate) && statSync(candidate).isFile());
+  return file && realpathSync.native(file);
+}
+
+export function isTypeScript(file: string): boolean {
+  return /\.[cm]?ts$/.test(file);
+}
+
+function isInstalled(name: string, parent: string): boolean {
+  return foldersUpFrom(dirname(parent)).some((folder) =>
+    existsSync(join(folder, 'node_modules', name, 'package.json')),
+  );
+}
+
+/** Found by the package's own name, so it shares its classes with the running code without being imported by it. */
+function entryOfThisPackage(): string {
+  ownEntry ??= join(dirname(ownRequire.resolve('realm-replay/package.json')), 'dist', 'index.js');
+  return ownEntry;
+}
