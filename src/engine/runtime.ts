@@ -1,0 +1,17 @@
+import { randomUUID } from 'node:crypto';
+import type { Runtime } from './driver.js';
+
+/** Node fires a longer timer at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** The real clock, random ids and real waits. */
+export const systemRuntime: Runtime = {
+  now: () => new Date(),
+  templateTime: () => new Date(),
+  newId: () => randomUUID(),
+  sleep: (ms) => new Promise((resolve) => setTimeout(resolve, Math.min(ms, LONGEST_TIMER_MS))),
+};
+
+export function secondsAfter(time: Date, seconds: number): string {
+  return new Date(time.getTime() + seconds * 1000).toISOString();
+}
