@@ -1,11 +1,5 @@
-/** A stretch of text, and what is to take its place. */
-export interface Span {
-  start: number;
-  end: number;
-  text: string;
-}
-
-export type Finder<S extends Span = Span> = (text: string) => S[];
+import { findInBase64 } from './base64.js';
+import { apartFrom, byPlace, type Finder, type Span, withoutOverlaps } from './spans.js';
 
 interface Unescaped {
   text: string;
@@ -19,10 +13,6 @@ const ESCAPE = /\\(?:u[\da-fA-F]{4}|["'\\/bfnrt])|%[\da-fA-F]{2}|&(?:amp|lt|gt|q
 const NAMED_ESCAPES = new Map(
   Object.entries({ b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" }),
 );
-const BASE64_START = /[\w+/-]{11}/g;
-const BASE64_LINE = /[\w+/-]*/y;
-const BASE64_WRAP = /\r?\n(?=[\w+/-])/y;
-const WRAP_WIDTHS = new Set([60, 64, 76]);
 
 /** Finds values under any mix of JSON, percent and HTML escaping, and inside base64 at any alignment. */
 export function findEncoded(text: string, find: Finder, base64: 'as-written' | 'canonical' = 'as-written'): Span[] {
@@ -47,36 +37,6 @@ export function findNested<S extends Span>(text: string, find: Finder<S>, depth 
   return outer.concat(apartFrom(outer, deeper)).sort(byPlace);
 }
 
-/** Where spans overlap the longest wins, and no part of any is left. */
-export function replaceSpans(text: string, spans: Span[]): string {
-  let result = '';
-  let done = 0;
-  for (const span of spans.sort(byPlace)) {
-    if (span.end <= done && span.start < done) continue;
-    result += text.slice(done, Math.max(done, span.start)) + span.text;
-    done = span.end;
-  }
-  return result + text.slice(done);
-}
-
-/** The spans that touch none of `taken`. Both lists are in order of place. */
-export function apartFrom<S extends Span>(taken: Span[], spans: S[]): S[] {
-  let next = 0;
-  return spans.filter((span) => {
-    while ((taken[next]?.end ?? Infinity) <= span.start) next += 1;
-    return (taken[next]?.start ?? Infinity) >= span.end;
-  });
-}
-
-export function withoutOverlaps<S extends Span>(spans: S[]): S[] {
-  let done = 0;
-  return spans.sort(byPlace).filter((span) => {
-    if (span.start < done) return false;
-    done = span.end;
-    return true;
-  });
-}
-
 /** The forms that a value takes while the text around it is unescaped, as characters and as UTF-8 bytes. */
 export function spellingsOf(value: string): Set<string> {
   const spellings = new Set([value, Buffer.from(value).toString('latin1')]);
@@ -85,14 +45,6 @@ export function spellingsOf(value: string): Set<string> {
     spellings.add(unescapeOnce(spelling)?.text ?? spelling);
   }
   return spellings;
-}
-
-export function spanOf(match: RegExpExecArray, text: string): Span {
-  return { start: match.index, end: match.index + match[0].length, text };
-}
-
-function byPlace(one: Span, other: Span): number {
-  return one.start - other.start || other.end - one.end;
 }
 
 function unescapeOnce(source: string): Unescaped | undefined {
@@ -136,57 +88,4 @@ function liftTo(source: string, inner: Unescaped): <S extends Span>(span: S) => 
     });
     return { ...span, start: inner.sourceOf(span.start), end: inner.sourceOf(span.end), text };
   };
-}
-
-/** A run that holds a value is encoded again whole, so that it still decodes. */
-function findInBase64(text: string, find: Finder, canonical: boolean): Span[] {
-  const spans: Span[] = [];
-  for (let run = nextRun(text, 0); run; run = nextRun(text, run.end)) {
-    // Letters in front of the base64, as in a path, shift its groups of four.
-    for (let start = run.start; start < run.start + 4; start += 1) {
-      const written = text.slice(start, run.end);
-      const bytes = Buffer.from(written, 'base64').toString('latin1');
-      const found = find(bytes);
-      if (found.length === 0) continue;
-      const changed = replaceSpans(bytes, found);
-      if (changed === bytes && !canonical) break;
-      const buffer = Buffer.from(changed, 'latin1');
-      const isToken = text[run.start - 1] === '.' || text[run.end] === '.';
-      spans.push({
-        start,
-        end: run.end,
-        text: canonical ? buffer.toString('base64url') : encodeLike(written, buffer, isToken),
-      });
-      break;
-    }
-  }
-  return spans;
-}
-
-function nextRun(text: string, from: number): { start: number; end: number } | undefined {
-  BASE64_START.lastIndex = from;
-  const start = BASE64_START.exec(text)?.index;
-  if (start === undefined) return undefined;
-  let line = start;
-  let end = endOf(BASE64_LINE, text, line);
-  while (WRAP_WIDTHS.has(end - line) && endOf(BASE64_WRAP, text, end) > end) {
-    line = endOf(BASE64_WRAP, text, end);
-    end = endOf(BASE64_LINE, text, line);
-  }
-  return { start, end: endOf(/={1,2}/y, text, end) };
-}
-
-function endOf(sticky: RegExp, text: string, from: number): number {
-  sticky.lastIndex = from;
-  return sticky.test(text) ? sticky.lastIndex : from;
-}
-
-function encodeLike(model: string, bytes: Buffer, isToken: boolean): string {
-  const wrap = /\r?\n/.exec(model);
-  const padded = model.endsWith('=');
-  const urlSafe =
-    /[_-]/.test(model) || (!padded && !wrap && (isToken || model.length % 4 !== 0) && !/[+/]/.test(model));
-  const encoded = bytes.toString(urlSafe ? 'base64url' : 'base64');
-  const whole = padded ? encoded.padEnd(Math.ceil(encoded.length / 4) * 4, '=') : encoded;
-  return wrap ? whole.replace(new RegExp(`.{${wrap.index}}(?=.)`, 'g'), `$&${wrap[0]}`) : whole;
 }

@@ -1,4 +1,5 @@
-import { findEncoded, replaceSpans, type Span, withoutOverlaps } from './encodings.js';
+import { findEncoded } from './encodings.js';
+import { replaceSpans, type Span, withoutOverlaps } from './spans.js';
 import { findMarks } from './stand-ins.js';
 import { TextIndex, WINDOW } from './text-index.js';
 import { publicPrefixOf } from './token-shapes.js';

@@ -1,7 +1,7 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { parseJson } from '../../support/parse-json.js';
-import type { Span } from './encodings.js';
 import { type Confidence, confidenceIn, type Site } from './names.js';
+import type { Span } from './spans.js';
 import { findTokens } from './token-shapes.js';
 import { isMessage, looksRandom } from './values.js';
 

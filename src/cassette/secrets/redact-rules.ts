@@ -1,7 +1,7 @@
 import { NESTING_LIMIT } from '../../support/limits.js';
 import type { Rule } from '../rules.js';
-import { apartFrom, spanOf, withoutOverlaps } from './encodings.js';
 import { decodeJson, decodeQuery, type Position, positionOf } from './positions.js';
+import { apartFrom, spanOf, withoutOverlaps } from './spans.js';
 import { findMarks } from './stand-ins.js';
 
 const JSON_TOKEN = /"([^"\\\n]*(?:\\.[^"\\\n]*)*)"?(\s{0,8}:)?|(-?\d[\d.eE+-]*)|[[\]{}]/dg;
@@ -70,5 +70,6 @@ function follows(path: readonly string[], keys: readonly string[], at: number): 
   if (part === undefined) return true;
   const key = keys[at];
   if (key === undefined) return false;
+  if (part === '**') return follows(rest, keys, at) || follows(path, keys, at + 1);
   return ((part === key || part === '*') && follows(rest, keys, at + 1)) || (key === '' && follows(path, keys, at + 1));
 }

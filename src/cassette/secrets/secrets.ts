@@ -1,41 +1,38 @@
-import type { Exchange, HttpRequest, HttpResponse } from '../exchange.js';
+import type { Exchange, HttpRequest } from '../exchange.js';
+import { compareText } from '../messages.js';
 import type { CassetteSettings } from '../rules.js';
-import { findEncoded, findNested, replaceSpans, type Span } from './encodings.js';
+import { Cleaner } from './cleaner.js';
 import { type Fragment, findFragments } from './fragments.js';
-import { changeBytes, changeData, changeMessage, changeRequest, type TextChange } from './messages.js';
-import { basicCredentialsIn, fieldPosition, findHeaderPositions, findPositions, type Position } from './positions.js';
-import { RedactRules } from './redact-rules.js';
-import { maskFoundStandIns } from './shapes.js';
-import { findMarks, hasStandIn, MASK, standInsIn } from './stand-ins.js';
-import { isStream, joinedTexts, replaceAcrossEvents } from './streams.js';
-import { findTokens } from './token-shapes.js';
-import { isPlaceholder } from './values.js';
+import { Learner } from './learner.js';
+import { Locator } from './locator.js';
+import { Masker } from './masker.js';
+import { changeBytes } from './messages.js';
+import { standInsIn } from './stand-ins.js';
 import { guessStandIn, readAmbient, readDeclared, type Variable, workingValueOf } from './variables.js';
-import { type Secret, type Sighting, Vault } from './vault.js';
+import { Vault } from './vault.js';
 import { watchEnvironment } from './watch-environment.js';
 
 export type { Fragment } from './fragments.js';
 export { standInsIn } from './stand-ins.js';
 
 type Environment = Readonly<Record<string, string | undefined>>;
-type Source = Omit<Sighting, 'origin' | 'label'>;
 
 /** The secrets of one recording or replay. Learn from everything first, then clean, then ask for the stand-ins. */
 export class Secrets {
-  readonly #vault = new Vault((text) => this.#isPublic(text));
-  readonly #rules: RedactRules;
+  readonly #vault = new Vault();
+  readonly #learner: Learner;
+  readonly #cleaner: Cleaner;
+  readonly #masker: Masker;
   readonly #configured: readonly string[];
   readonly #environment = new Map<string, Variable>();
   readonly #named = new Map<string, Variable>();
   readonly #read = new Set<string>();
-  /** Declared secrets too short to search for, which still go when one is all of a field or a path segment. */
-  readonly #short = new Map<string, Secret>();
-  readonly #maskedFields = new Set<string>();
-  readonly #publicWords = new Set<string>();
-  readonly #unreadTexts: (() => string)[] = [];
 
   constructor(settings: CassetteSettings = {}, env: Environment = process.env) {
-    this.#rules = new RedactRules(settings.redact);
+    const locator = new Locator(settings.redact);
+    this.#learner = new Learner(this.#vault, locator);
+    this.#cleaner = new Cleaner(this.#vault, locator);
+    this.#masker = new Masker(this.#vault, this.#learner);
     this.#configured = settings.secrets ?? [];
     this.learnEnvironment(env);
   }
@@ -45,8 +42,8 @@ export class Secrets {
     for (const name of Object.keys(env).sort()) {
       const value = env[name];
       if (!value) continue;
-      const isDeclared = this.#configured.includes(name);
-      const variable = isDeclared ? this.#declare(name, value) : readAmbient(name, value, this.#vault);
+      const read = this.#configured.includes(name) ? readDeclared : readAmbient;
+      const variable = read(name, value, this.#vault);
       if (variable) this.#environment.set(name, variable);
     }
   }
@@ -64,7 +61,7 @@ export class Secrets {
 
   /** Learns the value of a `${secret:NAME}`. Store what `namedStandIns` gives at the end, which knows the traffic. */
   addNamed(name: string, value: string): string {
-    const variable = this.#declare(name, value);
+    const variable = readDeclared(name, value, this.#vault);
     this.#named.set(name, variable);
     return variable.standIn();
   }
@@ -74,55 +71,36 @@ export class Secrets {
     for (const mark of standInsIn(text)) if (!mark.startsWith('__secret')) this.#vault.marks.reserve(mark);
   }
 
-  learnExchange({ request, response }: Exchange, step?: string): void {
-    let context: string | undefined;
-    const source: Source = { step, context: () => (context ??= this.#describe(request)) };
-    changeRequest(request, this.#learner(source));
-    this.#unreadTexts.push(() => `${request.url} ${request.body.toString()}`);
-    if (!response) return;
-    const learn = this.#learner({ ...source, isIssued: true });
-    changeMessage(response, learn);
-    if (isStream(response.headers)) for (const text of joinedTexts(response.body.toString())) learn(text);
+  learnExchange(exchange: Exchange, step?: string): void {
+    this.#learner.exchange(exchange, step);
   }
 
   /** Learns from plain data, such as params or a mocked result. */
   learnValue(value: unknown, label: string): void {
-    const source: Source = { step: label, isIssued: true };
-    const learn = this.#learner(source);
-    changeData(value, (leaf, keys) => {
-      const field = this.#fieldPosition(leaf, keys);
-      if (field) this.#learn(field, source);
-      if (!field?.isCredential) this.#unreadTexts.push(() => String(leaf));
-      return typeof leaf === 'string' ? learn(leaf) : leaf;
-    });
+    this.#learner.value(value, label);
   }
 
   cleanText(text: string): string {
-    return this.#clean(text);
+    return this.#cleaner.text(text);
   }
 
   cleanBytes(bytes: Buffer): Buffer {
-    return changeBytes(bytes, this.#clean);
+    return changeBytes(bytes, this.#cleaner.text);
   }
 
   cleanValue<T>(value: T): T {
-    if (this.#vault.isEmpty) return value;
-    return changeData(value, (leaf, keys) => {
-      const text = String(leaf);
-      const field = this.#fieldPosition(leaf, keys);
-      const [span] = field ? this.#standInAt(field) : [];
-      const short = keys.length > 0 ? this.#short.get(text) : undefined;
-      const cleaned = span ? replaceSpans(text, [span]) : short ? this.#use(short) : this.#clean(text);
-      if (cleaned === text) return leaf;
-      return typeof leaf === 'number' && /^\d+$/.test(cleaned) ? Number(cleaned) : cleaned;
-    }) as T;
+    return this.#cleaner.value(value) as T;
   }
 
   /** Fields other than the request and the response are kept as they are. */
   cleanExchange<E extends Exchange>(exchange: E): E {
     if (this.#vault.isEmpty) return exchange;
-    const request = changeRequest(exchange.request, this.#cleanSent);
-    return { ...exchange, request, ...(exchange.response && { response: this.#cleanResponse(exchange.response) }) };
+    const { request, response } = exchange;
+    return {
+      ...exchange,
+      request: this.#cleaner.request(request),
+      ...(response && { response: this.#cleaner.response(response) }),
+    };
   }
 
   /**
@@ -130,19 +108,7 @@ export class Secrets {
    * ordinary data as it was. Put the recorded requests through it first, then each request of the replay.
    */
   maskRequest(request: HttpRequest): HttpRequest {
-    changeRequest(request, this.#learner({}));
-    const path = request.url.replace(/^\w+:\/\/[^/]*|\?.*/g, '');
-    return changeRequest(request, (text, header) => {
-      const masks = this.#positions(text, header).flatMap((position) => {
-        // `?key=dummy` could be ordinary data, unless the recording has a credential in that place.
-        const field = `${path} ${position.name}`;
-        if (position.isCredential || hasStandIn(position.value)) this.#maskedFields.add(field);
-        return this.#maskedFields.has(field) ? [{ ...position, text: position.isNumber ? `"${MASK}"` : MASK }] : [];
-      });
-      const cleaned = this.#cleanSent(replaceSpans(text, masks), header);
-      const findStandIns = (layer: string): Span[] => maskFoundStandIns(layer).concat(findMarks(layer));
-      return replaceSpans(cleaned, findEncoded(cleaned, findStandIns, 'canonical'));
-    });
+    return this.#masker.request(request);
   }
 
   /** The stand-ins of the environment variables that were read or sent, by name. */
@@ -172,104 +138,9 @@ export class Secrets {
   findFragments(text: string): Fragment[] {
     return findFragments(text, this.#vault.all());
   }
-
-  #declare(name: string, value: string): Variable {
-    const variable = readDeclared(name, value, this.#vault, (text) => this.#isPublic(text));
-    for (const secret of variable.secrets) {
-      if (secret.reach === 'nowhere' && /^(?=.*[^a-z]).{4}/i.test(secret.value)) this.#short.set(secret.value, secret);
-    }
-    return variable;
-  }
-
-  #positions(text: string, header?: string): Position[] {
-    const byName = header === undefined ? [] : findHeaderPositions(header, text);
-    if (byName.some((position) => position.isCredential || hasStandIn(position.value))) return byName;
-    return findNested(text, (layer) => findPositions(layer).concat(this.#rules.find(layer))).concat(byName);
-  }
-
-  #fieldPosition(leaf: string | number, keys: readonly string[]): Position | undefined {
-    const name = keys.findLast((key) => key !== '') ?? '';
-    const value = String(leaf);
-    if (!this.#rules.picks(keys))
-      return typeof leaf === 'number' && value.length < 3 ? undefined : fieldPosition(name, value);
-    return { start: 0, end: value.length, text: '', name, value, isCredential: true, isCompound: true };
-  }
-
-  #learner(source: Source): TextChange {
-    return (text, header) => {
-      for (const position of this.#positions(text, header)) this.#learn(position, source);
-      const found = (name: string, value: string): void => this.#learn({ name, value, isCredential: true }, source);
-      for (const value of header === undefined ? [] : basicCredentialsIn(text)) found('password', value);
-      findEncoded(text, (layer) => {
-        for (const token of findTokens(layer)) if (!this.#vault.get(token.text)) found('token', token.text);
-        return [];
-      });
-      return text;
-    };
-  }
-
-  #learn({ name, value, isCredential, isCompound }: Omit<Position, keyof Span>, source: Source): void {
-    if (!isCredential || isPlaceholder(value)) return;
-    this.#vault.add(value, { ...source, origin: 'redacted', label: name, isCompound }).isUsed = true;
-  }
-
-  readonly #clean: TextChange = (text, header) => {
-    if (this.#vault.isEmpty) return text;
-    const byPlace = this.#positions(text, header).flatMap((position) => this.#standInAt(position));
-    return replaceSpans(text, byPlace.concat(findEncoded(text, this.#vault.find)));
-  };
-
-  readonly #cleanSent: TextChange = (text, header) => {
-    const cleaned = this.#clean(text, header);
-    if (this.#short.size === 0) return cleaned;
-    return cleaned.replace(/(?<=^|[/=]|: ?")[^/=&?"\s]{4,7}(?=$|[/&?"])/g, (field) => {
-      const secret = this.#short.get(field);
-      return secret ? this.#use(secret) : field;
-    });
-  };
-
-  #cleanResponse(response: HttpResponse): HttpResponse {
-    const findSplit = (joined: string): Span[] => findEncoded(joined, this.#vault.find);
-    const cleaned = changeMessage(response, (text, header) => {
-      const isEvents = header === undefined && isStream(response.headers);
-      return this.#clean(isEvents ? replaceAcrossEvents(text, findSplit) : text, header);
-    });
-    return { ...cleaned, statusText: this.#clean(response.statusText) };
-  }
-
-  #standInAt(position: Position): Span[] {
-    const secret = this.#vault.get(position.value);
-    if (!secret || (!position.isCredential && secret.sighting.origin !== 'secret')) return [];
-    const standIn = this.#use(secret);
-    return [{ ...position, text: position.isNumber && !/^\d+$/.test(standIn) ? `"${standIn}"` : standIn }];
-  }
-
-  #use(secret: Secret): string {
-    secret.isUsed = true;
-    return this.#vault.standInOf(secret);
-  }
-
-  /** A request without what differs between recordings: its host, whose port may be random, and its credentials. */
-  #describe({ method, url, body }: HttpRequest): string {
-    const blank = (text: string): string =>
-      replaceSpans(
-        text,
-        this.#positions(text).filter((position) => position.isCredential),
-      );
-    return `${method} ${blank(url.replace(/^\w+:\/\/[^/]*/, ''))} ${blank(body.toString())}`;
-  }
-
-  /** Whether every word of a text is in the requests or the plain data. They are only read if this is ever asked. */
-  #isPublic(text: string): boolean {
-    const wordsOf = (source: string): string[] => source.match(/[a-z\d]+/gi) ?? [];
-    for (const read of this.#unreadTexts.splice(0)) {
-      for (const word of wordsOf(read().replace(/%[\dA-F]{2}|\\[nrt]/g, ' '))) this.#publicWords.add(word);
-    }
-    return !this.#vault.get(text)?.isUsed && wordsOf(text).every((word) => this.#publicWords.has(word));
-  }
 }
 
 function standInsOf(variables: [string, Variable][]): Record<string, string> {
-  const sorted = variables.sort(([one], [other]) => (one < other ? -1 : 1));
+  const sorted = variables.sort(([one], [other]) => compareText(one, other));
   return Object.fromEntries(sorted.map(([name, variable]) => [name, variable.standIn()]));
 }

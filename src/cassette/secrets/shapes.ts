@@ -1,6 +1,6 @@
 import { parseJson } from '../../support/parse-json.js';
 import { isObject, mapValues } from '../../support/values.js';
-import { type Span, spanOf } from './encodings.js';
+import { type Span, spanOf } from './spans.js';
 import { MASK } from './stand-ins.js';
 import { publicPrefixOf } from './token-shapes.js';
 

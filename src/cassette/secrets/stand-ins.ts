@@ -1,5 +1,6 @@
-import { findEncoded, type Span, spanOf } from './encodings.js';
+import { findEncoded } from './encodings.js';
 import { snakeCase } from './names.js';
+import { type Span, spanOf } from './spans.js';
 
 /** `secret` for one that has a name, as a variable does; `redacted` for one that was found in the traffic. */
 export type Origin = 'secret' | 'redacted';
@@ -43,7 +44,7 @@ export function markFor(origin: Origin, label: string, ordinal = 1): string {
 }
 
 /** A number can only give way to a number, or the JSON around it would break. */
-export function numberMarkFor(label: string, ordinal: number): string {
+function numberMarkFor(label: string, ordinal: number): string {
   const base = [...label].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % NUMBERS, 0);
   return NUMBER_PREFIX + String((base + ordinal) % NUMBERS).padStart(5, '0');
 }

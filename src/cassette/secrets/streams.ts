@@ -1,5 +1,5 @@
 import type { HeaderPairs } from '../exchange.js';
-import { type Finder, replaceSpans, type Span, withoutOverlaps } from './encodings.js';
+import { type Finder, replaceSpans, type Span, withoutOverlaps } from './spans.js';
 
 /** The texts that one field has in a stream's events, which a client joins. */
 interface Channel {

@@ -1,4 +1,4 @@
-import { type Span, spanOf } from './encodings.js';
+import { type Span, spanOf } from './spans.js';
 
 /** Credentials that their issuers made recognisable. */
 const SHAPES = [

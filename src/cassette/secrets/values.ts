@@ -1,9 +1,8 @@
 import { hasStandIn } from './stand-ins.js';
+import { WINDOW } from './text-index.js';
 
 /** How far a secret is looked for outside credential positions. */
 export type Reach = 'anywhere' | 'whole-word' | 'nowhere';
-
-export const SHORTEST_SEARCHED = 8;
 
 const EVERYDAY_WORD =
   /^(?:password|postgres|postgresql|changeme|localhost|anonymous|username|production|development|database|administrator|placeholder|disabled|required|optional|x-access-token|x-oauth-basic)$/i;
@@ -13,7 +12,7 @@ const MESSAGE =
   /(?:^| )(?:is|are|not|must|required|invalid|missing|incorrect|enter|your|too) | (?:required|blank)\.?$/i;
 
 export function reachOf(value: string): Reach {
-  if (value.length < SHORTEST_SEARCHED || EVERYDAY_WORD.test(value)) return 'nowhere';
+  if (value.length < WINDOW || EVERYDAY_WORD.test(value)) return 'nowhere';
   if (/^\d+$/.test(value)) return 'whole-word';
   return value.length >= 16 || !/^[a-z]+$/i.test(value) ? 'anywhere' : 'whole-word';
 }

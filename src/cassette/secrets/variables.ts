@@ -1,10 +1,11 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { parseJson } from '../../support/parse-json.js';
 import { isObject, mapStrings, mapValues } from '../../support/values.js';
-import { findNested, replaceSpans } from './encodings.js';
+import { findNested } from './encodings.js';
 import { isCredentialVariable, isSettingVariable } from './names.js';
 import { findPositions } from './positions.js';
 import { workingKeyFor } from './shapes.js';
+import { replaceSpans } from './spans.js';
 import { markFor } from './stand-ins.js';
 import { isFilePath, isPlaceholder, looksRandom, reachOf } from './values.js';
 import type { Secret, Vault } from './vault.js';
@@ -26,15 +27,18 @@ export function readAmbient(name: string, value: string, vault: Vault): Variable
 }
 
 /** A value that the user declared secret, which may yet be a plain setting such as a region. */
-export function readDeclared(name: string, value: string, vault: Vault, isPublic: (text: string) => boolean): Variable {
+export function readDeclared(name: string, value: string, vault: Vault): Variable {
   if (isPlaceholder(value)) return { secrets: [], standIn: () => value };
   const isWord = value.length < 16 && /^(?:[a-z]+(?:[_-][a-z]+)*(?:-?\d)?|\d{1,5})$/i.test(value);
-  if (isCredentialVariable(name) || !isWord) return readSecret(name, value, vault);
-  if (reachOf(value) !== 'nowhere' && !isSettingVariable(name)) return readSecret(name, value, vault);
+  if (isCredentialVariable(name) || !isWord || (reachOf(value) !== 'nowhere' && !isSettingVariable(name))) {
+    const variable = readSecret(name, value, vault);
+    for (const secret of variable.secrets) vault.declare(secret);
+    return variable;
+  }
   // Such a word is not searched for. If it is in the requests all the same, or steers the code, a replay needs it.
   const secret = vault.add(value, { origin: 'secret', label: name }, 'nowhere');
   const isSetting = (): boolean =>
-    !secret.isUsed && (isSettingVariable(name) || /^\d+$/.test(value) || isPublic(value));
+    !secret.isUsed && (isSettingVariable(name) || /^\d+$/.test(value) || vault.isPublic(value));
   return { secrets: [], standIn: () => (isSetting() ? value : vault.standInOf(secret)) };
 }
 

@@ -1,5 +1,7 @@
-import { type Span, spellingsOf } from './encodings.js';
+import { compareText } from '../messages.js';
+import { spellingsOf } from './encodings.js';
 import { shapeLike } from './shapes.js';
+import type { Span } from './spans.js';
 import { findMarks, Marks, type Origin } from './stand-ins.js';
 import { TextIndex } from './text-index.js';
 import { type Reach, reachOf } from './values.js';
@@ -24,17 +26,18 @@ export interface Secret {
   isUsed?: boolean;
 }
 
+/** All of a header, a path segment, a query value or a JSON string. */
+const SHORT_FIELD = /(?<=^|[/=]|: ?")[^/=&?"\s]{4,7}(?=$|[/&?"])/g;
+
 /** The secrets known so far, and their stand-ins. */
 export class Vault {
   readonly marks = new Marks();
   readonly #secrets = new Map<string, Secret>();
   readonly #index = new TextIndex<Secret>();
-  readonly #isPublic: (text: string) => boolean;
+  readonly #short = new Map<string, Secret>();
+  readonly #publicWords = new Set<string>();
+  readonly #unreadTexts: (() => string)[] = [];
   #unnamed: Secret[] = [];
-
-  constructor(isPublic: (text: string) => boolean) {
-    this.#isPublic = isPublic;
-  }
 
   get(value: string): Secret | undefined {
     return this.#secrets.get(value);
@@ -76,13 +79,44 @@ export class Vault {
     return this.#name(secret);
   }
 
+  use(secret: Secret): string {
+    secret.isUsed = true;
+    return this.standInOf(secret);
+  }
+
+  /** A declared secret that is too short to search for still goes where it is all of a field, unless it is a word. */
+  declare(secret: Secret): void {
+    if (secret.reach === 'nowhere' && /^(?=.*[^a-z]).{4}/i.test(secret.value)) this.#short.set(secret.value, secret);
+  }
+
+  standInOfShort(field: string): string | undefined {
+    const secret = this.#short.get(field);
+    return secret && this.use(secret);
+  }
+
+  withoutShortSecrets(text: string): string {
+    return this.#short.size === 0 ? text : text.replace(SHORT_FIELD, (field) => this.standInOfShort(field) ?? field);
+  }
+
+  /** Notes a text that will be stored. It is only read if `isPublic` is ever asked. */
+  notePublic(read: () => string): void {
+    this.#unreadTexts.push(read);
+  }
+
+  /** Whether every word of a value will be stored anyway, as ordinary data. */
+  isPublic(value: string): boolean {
+    for (const read of this.#unreadTexts.splice(0)) {
+      for (const word of wordsOf(read().replace(/%[\dA-F]{2}|\\[nrt]/g, ' '))) this.#publicWords.add(word);
+    }
+    return !this.get(value)?.isUsed && wordsOf(value).every((word) => this.#publicWords.has(word));
+  }
+
   /** Every secret that stands in the text as it is. Stand-ins are found too, so that nothing is replaced inside one. */
   readonly find = (text: string): Span[] => {
     const spans: Span[] = [];
     this.#index.scan(text, (secret, start, end) => {
       if (secret.reach === 'whole-word' && !standsAlone(text, start, end)) return;
-      secret.isUsed = true;
-      spans.push({ start, end, text: this.standInOf(secret) });
+      spans.push({ start, end, text: this.use(secret) });
     });
     return spans.length === 0 ? spans : spans.concat(findMarks(text));
   };
@@ -92,7 +126,7 @@ export class Vault {
     secret.standIn ??= shapeLike(
       value,
       this.marks.next(sighting.origin, `${sighting.step ?? ''} ${sighting.label}`, /^-?\d+(?:\.\d+)?$/.test(value)),
-      this.#isPublic,
+      (claim) => this.isPublic(claim),
     );
     return secret.standIn;
   }
@@ -118,6 +152,6 @@ function compare(one: Sighting, other: Sighting): number {
   );
 }
 
-function compareText(one: string, other: string): number {
-  return Number(one > other) - Number(one < other);
+function wordsOf(text: string): string[] {
+  return text.match(/[a-z\d]+/gi) ?? [];
 }

@@ -10,12 +10,18 @@ const bytes = (body) => Buffer.from(typeof body === 'string' || Buffer.isBuffer(
 
 function call({ url = '/', headers = {}, body = '', reply = '', replyHeaders = {} }) {
   return {
-    request: { method: 'POST', url: new URL(url, 'https://api.test').href, headers: Object.entries(headers), body: bytes(body) },
+    request: {
+      method: 'POST',
+      url: new URL(url, 'https://api.test').href,
+      headers: Object.entries(headers),
+      body: bytes(body),
+    },
     response: { status: 200, statusText: 'OK', headers: Object.entries(replyHeaders), body: bytes(reply) },
   };
 }
 
-const show = (message) => [message.url, ...message.headers.map((pair) => pair.join(': ')), message.body.toString('latin1')].join('\n');
+const show = (message) =>
+  [message.url, ...message.headers.map((pair) => pair.join(': ')), message.body.toString('latin1')].join('\n');
 
 function record(parts, secrets = new Secrets({}, {})) {
   const exchange = call(parts);
@@ -63,7 +69,10 @@ describe('credential positions', () => {
   });
 
   test('the password inside Basic credentials goes from an error that echoes it', () => {
-    const { text } = record({ headers: { authorization: `Basic ${base64(`ann:${S}`)}` }, reply: `ann may not use ${S}` });
+    const { text } = record({
+      headers: { authorization: `Basic ${base64(`ann:${S}`)}` },
+      reply: `ann may not use ${S}`,
+    });
     expect(text).toContain('ann may not use __redacted_password__');
   });
 
@@ -97,9 +106,19 @@ describe('credential positions', () => {
       headers: { 'idempotency-key': T },
       body: data,
       reply: data,
-      replyHeaders: { 'x-ratelimit-remaining-tokens': '149999890', 'www-authenticate': 'Bearer realm="api"', 'set-cookie': 'theme=dark' },
+      replyHeaders: {
+        'x-ratelimit-remaining-tokens': '149999890',
+        'www-authenticate': 'Bearer realm="api"',
+        'set-cookie': 'theme=dark',
+      },
     };
-    const env = { TOKENIZERS_PARALLELISM: 'false', SSH_AUTH_SOCK: '/tmp/a', GIT_AUTHOR_NAME: 'Ann', GITHUB_SHA: commit, MAX_TOKENS: '1024' };
+    const env = {
+      TOKENIZERS_PARALLELISM: 'false',
+      SSH_AUTH_SOCK: '/tmp/a',
+      GIT_AUTHOR_NAME: 'Ann',
+      GITHUB_SHA: commit,
+      MAX_TOKENS: '1024',
+    };
     const secrets = new Secrets({}, env);
     const { request, response, exchange } = record(parts, secrets);
     expect({ request, response }).toEqual(exchange);
@@ -110,7 +129,8 @@ describe('credential positions', () => {
 describe('removal by value', () => {
   const json = (text) => JSON.stringify(text).slice(1, -1);
   const unjson = (text) => JSON.parse(`"${text}"`);
-  const unicode = (text) => text.replace(/[^\w ]/g, (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const unicode = (text) =>
+    text.replace(/[^\w ]/g, (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, '0')}`);
   const fromBase64 = (text) => Buffer.from(text, 'base64').toString();
   const ESCAPES = [
     [json, unjson],
@@ -154,7 +174,10 @@ describe('removal by value', () => {
   test('a secret spelt out over several events goes', () => {
     const pieces = ['It is ', S.slice(0, 3), '', S.slice(3, 11), `${S.slice(11)} and`, ' so on'];
     const reply = pieces.map((text) => `data: ${JSON.stringify({ id: 'c1', delta: { text } })}\n\n`).join('');
-    const { response } = record({ reply, replyHeaders: { 'content-type': 'text/event-stream' } }, new Secrets({}, { API_KEY: S }));
+    const { response } = record(
+      { reply, replyHeaders: { 'content-type': 'text/event-stream' } },
+      new Secrets({}, { API_KEY: S }),
+    );
     const texts = [...response.body.toString().matchAll(/data: (.*)/g)].map(([, data]) => JSON.parse(data).delta.text);
     expect(texts).toEqual(['It is ', '__secret_api_key__', '', '', ' and', ' so on']);
   });
@@ -213,7 +236,10 @@ describe('stand-ins', () => {
 
   test("a private key's stand-in is handed out as a working key, also inside a service account", () => {
     const pem = generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ type: 'pkcs8', format: 'pem' });
-    const stored = new Secrets({}, {}).addNamed('ACCOUNT', JSON.stringify({ type: 'service_account', private_key: pem }));
+    const stored = new Secrets({}, {}).addNamed(
+      'ACCOUNT',
+      JSON.stringify({ type: 'service_account', private_key: pem }),
+    );
     expect(stored).not.toContain('PRIVATE KEY');
     const account = JSON.parse(new Secrets({}, {}).handOut(stored));
     expect(account.type).toBe('service_account');
@@ -281,13 +307,18 @@ describe('matching', () => {
 describe('fragments', () => {
   test('a secret that was cut short is located, in any encoding, and not shown', () => {
     const secrets = new Secrets({}, { API_KEY: S });
-    expect(secrets.findFragments(`one\ntwo ${S.slice(0, 14)}…`)).toEqual([{ name: 'API_KEY', line: 2, column: 5, length: 14 }]);
+    expect(secrets.findFragments(`one\ntwo ${S.slice(0, 14)}…`)).toEqual([
+      { name: 'API_KEY', line: 2, column: 5, length: 14 },
+    ]);
     expect(secrets.findFragments(`\n\n${base64(`key ${S.slice(5)}`)}`)).toMatchObject([{ name: 'API_KEY', line: 3 }]);
   });
 
   test("a hint, a stand-in and the id at a token's start are not fragments", () => {
     const secrets = new Secrets({}, { STRIPE_SECRET_KEY: 'stripe_secret_key_123' });
-    const { text } = record({ reply: { id: `pi_${S}`, client_secret: `pi_${S}_secret_${T}`, hint: T.slice(-4) } }, secrets);
+    const { text } = record(
+      { reply: { id: `pi_${S}`, client_secret: `pi_${S}_secret_${T}`, hint: T.slice(-4) } },
+      secrets,
+    );
     expect(secrets.findFragments(`${text} __secret_stripe_secret_key__`)).toEqual([]);
   });
 });

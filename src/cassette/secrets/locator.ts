@@ -1,0 +1,37 @@
+import type { Rule } from '../rules.js';
+import { findNested } from './encodings.js';
+import { fieldPosition, findHeaderPositions, findPositions, type Position } from './positions.js';
+import { RedactRules } from './redact-rules.js';
+import { hasStandIn } from './stand-ins.js';
+
+/** Finds credential positions, and the values that `redact` rules pick. */
+export class Locator {
+  readonly #rules: RedactRules;
+
+  constructor(rules: readonly Rule[] | undefined) {
+    this.#rules = new RedactRules(rules);
+  }
+
+  /** `header` is its name, when the text is a header's value. */
+  inText(text: string, header?: string): Position[] {
+    const byName = header === undefined ? [] : findHeaderPositions(header, text);
+    if (header !== undefined && this.#rules.picks([header])) return [wholeValue(header, text)];
+    const byContent = (): Position[] =>
+      findNested(text, (layer) => findPositions(layer).concat(this.#rules.find(layer)));
+    if (byName.length === 0) return byContent();
+    const holdsCredential = byName.some((position) => position.isCredential || hasStandIn(position.value));
+    return holdsCredential ? byName : byName.concat(byContent());
+  }
+
+  /** The position of a whole string or number in plain data, if its keys make it one. */
+  ofField(leaf: string | number, keys: readonly string[]): Position | undefined {
+    const name = keys.findLast((key) => key !== '') ?? '';
+    const value = String(leaf);
+    if (this.#rules.picks(keys)) return wholeValue(name, value);
+    return typeof leaf === 'number' && !/^\d{3,}$/.test(value) ? undefined : fieldPosition(name, value);
+  }
+}
+
+function wholeValue(name: string, value: string): Position {
+  return { start: 0, end: value.length, text: '', name, value, isCredential: true, isCompound: true };
+}
