@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { CassetteSettings, Rule } from '../cassette/rules.js';
 import { refuseProblems, type Shape } from '../support/shape.js';
 import { messageOf, UserError } from '../support/user-error.js';
+import { fields, NAME } from '../workflow/checks/shapes.js';
 import { readSettings } from './settings-file.js';
 
 export type Config = CassetteSettings & {
@@ -15,15 +16,7 @@ export type Config = CassetteSettings & {
 
 export const CONFIG_FILE = 'realm-replay.yaml';
 
-const NAME: Shape = { type: 'string', minLength: 1 };
-const RULE: Shape = {
-  anyOf: ['path', 'pattern'].map((key) => ({
-    type: 'object',
-    properties: { [key]: NAME },
-    required: [key],
-    additionalProperties: false,
-  })),
-};
+const RULE: Shape = { anyOf: [fields({ path: NAME }, ['path']), fields({ pattern: NAME }, ['pattern'])] };
 const HOST: Shape = {
   type: 'string',
   pattern: '^[^\\s/]+$',

@@ -3,10 +3,11 @@ import { dirname, join, resolve } from 'node:path';
 import { BUILT_IN_ADAPTERS } from '../adapters/built-in.js';
 import type { ExtensionKind } from '../engine/registry.js';
 import { isInside } from '../support/paths.js';
-import { describePath, refuseProblems, type Shape, type ShapeProblem } from '../support/shape.js';
+import { describePath, refuseProblems, type ShapeProblem } from '../support/shape.js';
 import { suggestName } from '../support/suggest.js';
 import type { Place } from '../support/user-error.js';
 import type { JsonObject } from '../support/values.js';
+import { fields, MAP, mapOf, NAME } from '../workflow/checks/shapes.js';
 import { foldersUpFrom } from './root.js';
 import { findSecretReferences } from './secret-references.js';
 import { readSettings } from './settings-file.js';
@@ -37,11 +38,7 @@ type Problem = Omit<ShapeProblem, 'keyword'>;
 
 export const KINDS: ExtensionKind[] = ['adapter', 'handler', 'processor'];
 
-const NAME: Shape = { type: 'string', minLength: 1 };
-const ENTRIES: Shape = {
-  type: 'object',
-  additionalProperties: closed({ use: NAME, config: { type: 'object' } }, ['use']),
-};
+const ENTRIES = mapOf(fields({ use: NAME, config: MAP }, ['use']));
 const SLACK_KEYS = [
   'webhook_url',
   'bot_token',
@@ -52,18 +49,18 @@ const SLACK_KEYS = [
   'reminder_interval_ms',
   'escalation_threshold_ms',
 ];
-const SLACK_GATE = closed(
-  { type: { enum: ['slack'] }, config: closed(Object.fromEntries(SLACK_KEYS.map((key) => [key, {}]))) },
+const SLACK_GATE = fields(
+  { type: { enum: ['slack'] }, config: fields(Object.fromEntries(SLACK_KEYS.map((key) => [key, {}]))) },
   ['type'],
 );
-const SHAPE = closed(
+const SHAPE = fields(
   {
     version: { enum: [1] },
-    secrets: closed({ sources: { type: 'array', minItems: 1, items: { enum: ['dotenv', 'env'] } }, dotenv: NAME }),
+    secrets: fields({ sources: { type: 'array', minItems: 1, items: { enum: ['dotenv', 'env'] } }, dotenv: NAME }),
     adapters: ENTRIES,
     handlers: ENTRIES,
     processors: ENTRIES,
-    notifiers: closed({ slack_gate: SLACK_GATE }),
+    notifiers: fields({ slack_gate: SLACK_GATE }),
   },
   ['version'],
 );
@@ -88,10 +85,6 @@ export function readManifest(file: string): Manifest {
   );
   refuseProblems([...entries.flatMap(useProblems), ...referenceProblems(settings)], document, file);
   return { file, secrets: settings.secrets ?? {}, entries };
-}
-
-function closed(properties: Record<string, Shape>, required: string[] = []): Shape {
-  return { type: 'object', properties, required, additionalProperties: false };
 }
 
 function moduleOf(use: string, folder: string): ManifestEntry['module'] {

@@ -156,9 +156,14 @@ function visitNearest(alternatives: readonly Shape[], value: unknown, path: Path
   for (const alternative of ofItsType.length > 0 ? ofItsType : alternatives) {
     const found = checkShape(alternative, value, path);
     if (found.length === 0) return;
-    if (!nearest || found.length < nearest.length) nearest = found;
+    if (!nearest || distance(found) < distance(nearest)) nearest = found;
   }
   for (const problem of nearest ?? []) problems.push(problem);
+}
+
+/** A near miss counts half. */
+function distance(problems: readonly ShapeProblem[]): number {
+  return problems.reduce((sum, { fix }) => sum + (fix?.startsWith('Did you mean') ? 0.5 : 1), 0);
 }
 
 /** Empty when any type will do. */

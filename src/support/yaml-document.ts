@@ -1,8 +1,8 @@
-import { CORE_SCHEMA, constructFromEvents, EVENT_ID, mergeTag, parseEvents, YAMLException } from 'js-yaml';
+import { CORE_SCHEMA, constructFromEvents, EVENT_ID, type Event, mergeTag, parseEvents, YAMLException } from 'js-yaml';
 import { DOCUMENT_LIMIT, NESTING_LIMIT, tooDeep, tooLarge } from './limits.js';
 import { lineAt, readText, refuseConflictMarkers, withLfEndings } from './read-text.js';
 import { messageOf, UserError } from './user-error.js';
-import { indexLines, type ValuePath } from './yaml-lines.js';
+import { indexLines, offsetOfCollectionKey, type ValuePath } from './yaml-lines.js';
 
 export interface YamlDocument {
   /** `undefined` for a file with nothing in it. An alias shares its anchor's object. */
@@ -41,15 +41,19 @@ export function parseYaml(text: string, file?: string): YamlDocument {
   // Lines are wanted only when something is wrong, so the source is read again then.
   let findLine: YamlDocument['lineOf'] | undefined;
   const lineOf = (path: ValuePath): number | undefined => {
-    findLine ??= indexLines(source, parseEvents(source, { maxDepth: PARSER_DEPTH }));
+    findLine ??= indexLines(source, eventsOf(source));
     return findLine(path);
   };
   return { value, lineOf };
 }
 
+function eventsOf(source: string): Event[] {
+  return parseEvents(source, { maxDepth: PARSER_DEPTH });
+}
+
 function construct(source: string, file: string | undefined): { value: unknown; hasAliases: boolean } {
   try {
-    const events = parseEvents(source, { maxDepth: PARSER_DEPTH });
+    const events = eventsOf(source);
     const [value, ...others] = constructFromEvents(events, {
       source,
       schema: SCHEMA,
@@ -61,13 +65,15 @@ function construct(source: string, file: string | undefined): { value: unknown; 
     }
     return { value, hasAliases: events.some((event) => event.type === EVENT_ID.ALIAS) };
   } catch (cause) {
-    throw cause instanceof UserError ? cause : explain(cause, file);
+    throw cause instanceof UserError ? cause : explain(cause, source, file);
   }
 }
 
-function explain(cause: unknown, file: string | undefined): UserError {
+function explain(cause: unknown, source: string, file: string | undefined): UserError {
   const { reason, mark } = cause instanceof YAMLException ? cause : { reason: messageOf(cause), mark: undefined };
-  const line = mark && mark.line + 1;
+  // The library places this one error at the start of the file.
+  const isUnplaced = reason.includes('complex keys') && mark?.position === 0;
+  const line = isUnplaced ? lineAt(source, offsetOfCollectionKey(eventsOf(source))) : mark && mark.line + 1;
   if (reason.includes('maxDepth')) return tooDeep({ file, line });
   if (reason.includes('maxTotalMergeKeys')) return tooLarge(DOCUMENT_LIMIT, { file, line });
   const where = file === undefined && line !== undefined ? ` (line ${line})` : '';

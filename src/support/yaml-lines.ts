@@ -27,6 +27,23 @@ export function indexLines(source: string, events: readonly Event[]): (path: Val
   };
 }
 
+/** Where a map or a list first stands as a key, which is how YAML reads an unquoted `{{ placeholder }}`. */
+export function offsetOfCollectionKey(events: readonly Event[]): number {
+  const open: { isMap: boolean; values: number }[] = [];
+  for (const event of events) {
+    if (event.type === EVENT_ID.POP) {
+      open.pop();
+      continue;
+    }
+    const parent = open.at(-1);
+    if ('start' in event && parent?.isMap && parent.values % 2 === 0) return event.start;
+    if (parent) parent.values += 1;
+    if ('start' in event || event.type === EVENT_ID.DOCUMENT)
+      open.push({ isMap: event.type === EVENT_ID.MAPPING, values: 0 });
+  }
+  return 0;
+}
+
 function locate(source: string, events: readonly Event[]): Located | undefined {
   const anchors = new Map<string, Located>();
   const lists = new WeakSet<Children>();

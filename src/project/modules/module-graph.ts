@@ -1,9 +1,9 @@
 import { createRequire } from 'node:module';
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { nearestName } from '../../support/suggest.js';
-import { messageOf, type Place, UserError } from '../../support/user-error.js';
+import { UserError } from '../../support/user-error.js';
 import { type CompiledModule, compileModule, type Host, type TypeStripper } from './compile-module.js';
+import { absentExport, failedImport, failedModule } from './module-errors.js';
 import { connect, createNamespace, defineLive, type Namespace, namespaceOfCommonJs } from './namespaces.js';
 import { importerAt } from './native-import.js';
 import {
@@ -28,6 +28,14 @@ interface Instance {
   waitsFor?: Instance | undefined;
 }
 
+interface ImportDetails {
+  /** The module whose `import` statement this is. */
+  importer?: Instance;
+  options?: ImportCallOptions;
+  /** Whether compiled CommonJS gives its own default export. */
+  unwrap?: boolean;
+}
+
 /** Evaluates one module of the project afresh, and gives its exports. */
 export async function importProjectModule(path: string): Promise<Namespace> {
   const file = findModuleFile(resolve(path));
@@ -48,22 +56,14 @@ export class ModuleGraph {
     try {
       return await this.#import(resolveFile(file, 'import'), file, { unwrap: true });
     } catch (cause) {
-      if (cause instanceof UserError) throw cause;
-      throw new UserError(`The module failed to load: ${messageOf(cause)}`, {
-        ...(this.#placeOf(cause) ?? { file }),
-        cause,
-      });
+      throw failedModule(cause, file, [...this.#instances.keys()]);
     }
   }
 
   async #import(
     target: Resolved,
     parent: string,
-    {
-      importer,
-      options,
-      unwrap = isTypeScript(parent),
-    }: { importer?: Instance; options?: ImportCallOptions; unwrap?: boolean } = {},
+    { importer, options, unwrap = isTypeScript(parent) }: ImportDetails = {},
   ): Promise<Namespace> {
     if ('external' in target) return this.#adapt(target.external, await importerAt(parent)(target.external, options));
     if (isTypeScript(target.file)) this.#stripTypes ??= (await import('./strip-types.js')).stripTypes;
@@ -163,14 +163,17 @@ export class ModuleGraph {
       const target = resolveModule(request.specifier, file, 'import');
       const options = request.specifier.endsWith('.json') ? { with: { type: 'json' } } : undefined;
       let from = await this.#import(target, file, { importer: instance, options }).catch((error) => {
-        throw 'external' in target ? explainImport(request.specifier, error, place) : error;
+        throw 'external' in target ? failedImport(request.specifier, error, place) : error;
       });
       instance.waitsFor = undefined;
-      // Node finds only some of a CommonJS package's names. TypeScript that is compiled to require() sees them all.
-      if ('external' in target && isTypeScript(file) && absentName(request, from))
-        from = namespaceOfCommonJs(from.default, true);
+      const absent = request.imports.find(([, name]) => name !== null && !(name in from))?.[1];
       const isInCycle = 'file' in target && !this.#instances.get(target.file)?.loaded;
-      if (!isInCycle) checkNames(request, from, place);
+      if (absent && isTypeScript(file)) {
+        // It may be a type, or one of a CommonJS package's names that Node did not find.
+        if ('external' in target) from = { ...namespaceOfCommonJs(from.default, false), ...from };
+      } else if (absent && !isInCycle) {
+        throw absentExport(request.specifier, absent, from, place);
+      }
       connect(request, from, imports, instance.exports as Namespace);
     }
   }
@@ -188,43 +191,9 @@ export class ModuleGraph {
       meta: { url, filename: file, dirname: dirname(file), resolve: resolveUrl },
     };
   }
-
-  /** The innermost line of the project's own code in an error's stack. */
-  #placeOf(error: unknown): Place | undefined {
-    for (const frame of String((error as Error | undefined)?.stack).split('\n')) {
-      const line = /:(\d+):\d+\)?$/.exec(frame)?.[1];
-      const file = line && [...this.#instances.keys()].find((known) => frame.includes(`${known}:`));
-      if (file) return { file, line: Number(line) };
-    }
-    return undefined;
-  }
 }
 
 /** Whether `from` is `to` or is waiting for it. If so, `to` must not wait in turn. */
 function leadsTo(from: Instance | undefined, to: Instance | undefined): boolean {
   return from !== undefined && (from === to || leadsTo(from.waitsFor, to));
-}
-
-function explainImport(specifier: string, cause: unknown, place: Place): UserError {
-  const isAbsent = (cause as NodeJS.ErrnoException | undefined)?.code === 'ERR_MODULE_NOT_FOUND';
-  const fix = specifier.startsWith('.') ? 'Check the path.' : "Install the project's packages.";
-  return new UserError(`'${specifier}' cannot be imported: ${messageOf(cause)}`, {
-    ...place,
-    fix: isAbsent ? fix : undefined,
-    cause,
-  });
-}
-
-function absentName({ imports }: ModuleRequest, from: Namespace): string | undefined {
-  return imports.find(([, name]) => name !== null && !(name in from))?.[1] ?? undefined;
-}
-
-function checkNames(request: ModuleRequest, from: Namespace, place: Place): void {
-  const absent = absentName(request, from);
-  if (!absent) return;
-  const nearest = nearestName(absent, Object.keys(from));
-  throw new UserError(`'${request.specifier}' has no export named '${absent}'.`, {
-    ...place,
-    fix: nearest && `Did you mean '${nearest}'?`,
-  });
 }
