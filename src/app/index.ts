@@ -5,6 +5,7 @@ export {
   createApplication,
   type Mode,
 } from './application.js';
+export { type FindUntestedOptions, findUntestedOperations } from './association/find-untested.js';
 export { associateOperationTest, defineOperationTest, type OperationTest } from './association/markers.js';
 export { type EventDefinition, event, type Subscription, subscription } from './define/event.js';
 export { type Feature, type FeatureOperations, feature, type OperationOf } from './define/feature.js';
