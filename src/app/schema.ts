@@ -26,21 +26,16 @@ export function isThenable<T>(value: Awaitable<T>): value is PromiseLike<T> {
   return typeof (value as Partial<PromiseLike<T>> | null | undefined)?.then === 'function';
 }
 
-/** Goes on at once when `value` is ready. Most schemas and fakes are synchronous, and an `await` costs more than they do. */
-export function andThen<T, U>(value: Awaitable<T>, next: (value: T) => Awaitable<U>): Awaitable<U> {
-  return isThenable(value) ? value.then(next) : next(value);
-}
-
-/** The parsed value, in a promise only if the schema is asynchronous. Throws what `refuse` makes of a bad one. */
-export function parse(schema: Schema, value: unknown, refuse: (refusal: Refusal) => Error): Awaitable<unknown> {
+/** The parsed value, in a `Promise` only if the schema is asynchronous. Throws what `refuse` makes of a bad one. */
+export function parse(schema: Schema, value: unknown, refuse: (refusal: Refusal) => Error): unknown {
   let result: Awaitable<Result>;
   try {
     result = schema['~standard'].validate(value);
   } catch (cause) {
     throw refuse({ cause });
   }
-  if (!isThenable(result)) return unwrap(result, refuse);
-  return result.then(
+  if (!('then' in result)) return unwrap(result, refuse);
+  return Promise.resolve(result).then(
     (settled) => unwrap(settled, refuse),
     (cause) => Promise.reject(refuse({ cause })),
   );

@@ -73,12 +73,25 @@ export interface Ensure<Input extends Schema = Schema, Output extends Schema = S
   check(context: EnsureContext<Input, Output>): boolean;
 }
 
+/**
+ * What `execute` may return. It is inferred as a `const` type, or TypeScript would widen `{ state: 'open' }` to
+ * `{ state: string }` before it knows the output schema. That makes lists read-only, so those are accepted here.
+ */
+export type Returnable<Output extends Schema> = WithReadonlyLists<InputOf<Output>> | Failure;
+
+type WithReadonlyLists<T> = T extends readonly [] | readonly [unknown, ...unknown[]] | Record<string, unknown>
+  ? { readonly [Key in keyof T]: WithReadonlyLists<T[Key]> }
+  : T extends readonly (infer Item)[]
+    ? readonly WithReadonlyLists<Item>[]
+    : T;
+
 export interface CommandOptions<
   Input extends Schema = Schema,
   Output extends Schema = Schema,
   Errors extends ErrorMap = ErrorMap,
   Effects extends EffectMap = EffectMap,
   Emits extends EventMap = EventMap,
+  Returned = Returnable<Output>,
 > {
   readonly input: Input;
   readonly output: Output;
@@ -89,7 +102,7 @@ export interface CommandOptions<
   readonly effects?: Effects;
   readonly emits?: Emits;
   readonly ensures?: Readonly<Record<string, Ensure<Input, Output>>>;
-  execute(context: ExecutionContext<Input, Errors, Effects, Emits>): Awaitable<NoInfer<InputOf<Output>> | Failure>;
+  execute(context: ExecutionContext<Input, Errors, Effects, Emits>): Awaitable<Returned>;
 }
 
 /** What `command` and `query` give. It gets an id when it joins a feature. */

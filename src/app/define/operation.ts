@@ -10,6 +10,7 @@ import type {
   None,
   OperationDefinition,
   QueryEffectMap,
+  Returnable,
 } from './operation-types.js';
 
 const OPTIONS = ['input', 'output', 'errors', 'permissions', 'http', 'effects', 'emits', 'ensures', 'execute'];
@@ -23,8 +24,9 @@ export function command<
   Errors extends ErrorMap = None,
   Effects extends EffectMap = None,
   Emits extends EventMap = None,
+  const Returned extends Returnable<Output> = Returnable<Output>,
 >(
-  options: CommandOptions<Input, Output, Errors, Effects, Emits>,
+  options: CommandOptions<Input, Output, Errors, Effects, Emits, Returned>,
 ): NoInfer<OperationDefinition<'command', Input, Output, Errors, Effects, Emits>> {
   return defineOperation('command', options);
 }
@@ -35,8 +37,9 @@ export function query<
   Output extends Schema,
   Errors extends ErrorMap = None,
   Effects extends QueryEffectMap = None,
+  const Returned extends Returnable<Output> = Returnable<Output>,
 >(
-  options: Omit<CommandOptions<Input, Output, Errors, Effects, None>, 'emits'>,
+  options: Omit<CommandOptions<Input, Output, Errors, Effects, None, Returned>, 'emits'>,
 ): NoInfer<OperationDefinition<'query', Input, Output, Errors, Effects, None>> {
   return defineOperation('query', options);
 }

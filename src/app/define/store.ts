@@ -1,7 +1,7 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { isObject, mapValues } from '../../support/values.js';
 import { copy } from '../copy.js';
-import { andThen, defineSchema, type InputOf, isThenable, type OutputOf, type Schema } from '../schema.js';
+import { defineSchema, type InputOf, isThenable, type OutputOf, type Schema } from '../schema.js';
 import { demand, demandOptions, demandSchema } from './checks.js';
 import {
   definePort,
@@ -80,7 +80,7 @@ function listOf(schema: Schema): Schema {
   return defineSchema((value) => {
     if (!Array.isArray(value)) return expected('an array');
     const results = Array.from(value, (item) => schema['~standard'].validate(item));
-    return andThen(results.some(isThenable) ? Promise.all(results) : (results as Result[]), joinResults);
+    return results.some(isThenable) ? Promise.all(results).then(joinResults) : joinResults(results as Result[]);
   });
 }
 

@@ -2,8 +2,7 @@ import { suggestName } from '../../support/suggest.js';
 import { copy } from '../copy.js';
 import type { Subscription } from '../define/event.js';
 import type { Operation } from '../define/operation-types.js';
-import { isThenable, parse } from '../schema.js';
-import { refuseIfAborted } from './call-effect.js';
+import { parse } from '../schema.js';
 import { Execution } from './execution.js';
 import { Observation, type Observer } from './observer.js';
 import { checkOutcome, isFailure } from './outcome.js';
@@ -18,7 +17,7 @@ import {
   rejection,
   type TraceEntry,
 } from './result.js';
-import { NEVER_ABORTED } from './signals.js';
+import { NEVER_ABORTED, refuseIfAborted } from './signals.js';
 
 export interface CallOptions {
   readonly principal?: Principal | null | undefined;
@@ -59,7 +58,7 @@ export async function dispatch<Presented>(
     const plan = admit(runtime, target, operationId, principal);
     refuseIfAborted(operationId, signal);
     let input = parse(plan.operation.input, rawInput, plan.refuseInput);
-    if (isThenable(input)) input = await input;
+    if (input instanceof Promise) input = await input;
 
     const execution = new Execution(plan, signal, trace, observation);
     let returned: unknown;
@@ -74,7 +73,7 @@ export async function dispatch<Presented>(
     refuseIfAborted(operationId, signal);
 
     let outcome = checkOutcome(plan, input, returned);
-    if (isThenable(outcome)) outcome = await outcome;
+    if (outcome instanceof Promise) outcome = await outcome;
     const { events } = execution;
     if (events.length > 0 && runtime.subscribers.length > 0) await deliver(events, runtime.subscribers, observation);
     result = { kind: 'completed', operationId, outcome, events };

@@ -1,13 +1,16 @@
 import { copy } from '../copy.js';
 import { FAILURE, type Failure } from '../define/operation-types.js';
-import { type Awaitable, isThenable, parse } from '../schema.js';
-import { callEffect } from './call-effect.js';
+import { parse } from '../schema.js';
+import { EffectCall, type EffectEnding, type EffectOwner } from './effect-call.js';
 import { ignore, type Observation } from './observer.js';
 import type { EffectPlan, EventPlan, OperationPlan } from './plan.js';
-import { type DispatchError, type EmittedEvent, type Fault, fault, type TraceEntry } from './result.js';
+import { type DispatchError, type EmittedEvent, fault, type TraceEntry } from './result.js';
+
+// On an object that inherits from this, `__proto__` is an ordinary alias. One with no prototype at all is slow to fill.
+const NOTHING = Object.create(null);
 
 /** One run of an operation's `execute`: its effects, its events and the first fault among them. */
-export class Execution {
+export class Execution implements EffectOwner {
   readonly events: EmittedEvent[] = [];
   /** It stands even if `execute` catches it. */
   firstFault: DispatchError | undefined = undefined;
@@ -17,7 +20,7 @@ export class Execution {
 
   constructor(
     private readonly plan: OperationPlan,
-    private readonly signal: AbortSignal,
+    readonly signal: AbortSignal,
     private readonly trace: TraceEntry[] | undefined,
     private readonly observation: Observation | undefined,
   ) {}
@@ -25,9 +28,9 @@ export class Execution {
   /** Calls `execute`. */
   begin(input: unknown): unknown {
     const { plan, signal } = this;
-    const effects = { ...plan.effectSlots };
-    for (const effect of plan.effects) effects[effect.alias] = (value: unknown) => this.runEffect(effect, value);
-    const emit = { ...plan.eventSlots };
+    const effects: Record<string, unknown> = Object.create(NOTHING);
+    for (const effect of plan.effects) effects[effect.alias] = (value: unknown) => this.startEffect(effect, value);
+    const emit: Record<string, unknown> = Object.create(NOTHING);
     for (const event of plan.events) emit[event.alias] = (payload: unknown) => this.emit(event, payload);
     return plan.operation.execute({ input, effects, emit, fail, signal } as never);
   }
@@ -40,62 +43,37 @@ export class Execution {
     }
     this.stage = 'waiting for effects';
     return new Promise<void>((resolve) => {
-      this.onIdle = resolve;
+      // After the microtasks, so that an effect or event chained to the last one is still this dispatch's fault.
+      this.onIdle = () => process.nextTick(resolve);
     }).then(() => this.end());
   }
 
-  private runEffect(plan: EffectPlan, input: unknown): Promise<unknown> {
-    if (this.stage !== 'executing') return this.refuseLateEffect(plan);
-    const report = this.trace || this.observation ? this.watchEffect(plan, input) : undefined;
-    let output: Awaitable<unknown>;
-    try {
-      output = callEffect(plan, input, this.signal);
-    } catch (error) {
-      return this.effectFailed(error as DispatchError, report);
-    }
-    if (!isThenable(output)) {
-      report?.({ status: 'completed', value: output });
-      return Promise.resolve(output);
-    }
-    this.runningEffects += 1;
-    const running: Promise<unknown> = Promise.resolve(output).then(
-      (value) => {
-        report?.({ status: 'completed', value });
-        this.effectEnded();
-        return value;
-      },
-      (error) => {
-        running.catch(ignore);
-        this.effectFailed(error, report);
-        this.effectEnded();
-        throw error;
-      },
-    );
-    return running;
-  }
-
-  /** The dispatch reports the fault, so it is no unhandled rejection when `execute` does not await the effect. */
-  private effectFailed(error: DispatchError, report?: ReportEffect): Promise<never> {
-    this.firstFault ??= error;
-    report?.({ status: 'fault', error: error.detail as Fault });
-    const rejected = Promise.reject(error);
-    rejected.catch(ignore);
-    return rejected;
-  }
-
-  private effectEnded(): void {
+  effectEnded(fault: DispatchError | undefined): void {
+    this.firstFault ??= fault;
     this.runningEffects -= 1;
     if (this.runningEffects === 0) this.onIdle?.();
+  }
+
+  private startEffect(plan: EffectPlan, input: unknown): Promise<unknown> {
+    if (this.stage !== 'executing') return this.refuseLateEffect(plan);
+    const report = this.trace || this.observation ? this.watchEffect(plan, input) : undefined;
+    this.runningEffects += 1;
+    return new EffectCall(plan, this, report).start(input);
   }
 
   private refuseLateEffect({ operationId, effect }: EffectPlan): Promise<never> {
     const problem = `${effect.id} was called after execute had ended`;
     const error = fault(operationId, 'EFFECT_OUTSIDE_EXECUTION', problem, { effectId: effect.id });
-    return this.stage === 'over' ? Promise.reject(error) : this.effectFailed(error);
+    const refused = Promise.reject(error);
+    if (this.stage !== 'over') {
+      this.firstFault ??= error;
+      refused.catch(ignore);
+    }
+    return refused;
   }
 
   /** The trace entry takes its place now, so that concurrent effects are traced in the same order on every run. */
-  private watchEffect({ operationId, alias, effect }: EffectPlan, input: unknown): ReportEffect {
+  private watchEffect({ operationId, alias, effect }: EffectPlan, input: unknown): (ending: EffectEnding) => void {
     const entry = this.trace && { type: 'effect', operationId, alias, effectId: effect.id, input: copy(input) };
     this.trace?.push(entry as TraceEntry);
     const settled = this.observation?.effectStarted(alias, effect.id);
@@ -121,7 +99,7 @@ export class Execution {
         throw fault(this.plan.operation.id, 'EVENT_OUTSIDE_EXECUTION', problem, { eventId: event.id });
       }
       const payload = parse(event.payload, rawPayload, refusePayload);
-      if (!isThenable(payload)) return payload;
+      if (!(payload instanceof Promise)) return payload;
       payload.then(ignore, ignore);
       throw refusePayload({ cause: new TypeError('emit() is synchronous, so its schema cannot be asynchronous.') });
     } catch (error) {
@@ -130,8 +108,6 @@ export class Execution {
     }
   }
 }
-
-type ReportEffect = (ending: { status: 'completed'; value: unknown } | { status: 'fault'; error: Fault }) => void;
 
 function fail(code: string, details: unknown = {}): Failure {
   return { [FAILURE]: true, code, details };

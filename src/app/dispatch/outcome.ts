@@ -1,7 +1,7 @@
 import { isObject, own } from '../../support/values.js';
 import { errorOptions } from '../define/operation.js';
 import { FAILURE, type Failure, type Operation, type Outcome } from '../define/operation-types.js';
-import { type Awaitable, andThen, defineSchema, isThenable, parse } from '../schema.js';
+import { defineSchema, parse } from '../schema.js';
 import type { OperationPlan } from './plan.js';
 import { fault } from './result.js';
 
@@ -12,10 +12,10 @@ const NO_DETAILS = defineSchema((value) =>
 );
 
 /** Checks what `execute` returned against the operation's output and ensures, or against its declared errors. */
-export function checkOutcome(plan: OperationPlan, input: unknown, returned: unknown): Awaitable<Outcome> {
+export function checkOutcome(plan: OperationPlan, input: unknown, returned: unknown): Outcome | Promise<Outcome> {
   if (isFailure(returned)) return checkFailure(plan.operation, returned);
   const output = parse(plan.operation.output, returned, plan.refuseOutput);
-  return isThenable(output) ? output.then((value) => success(plan, input, value)) : success(plan, input, output);
+  return output instanceof Promise ? output.then((value) => success(plan, input, value)) : success(plan, input, output);
 }
 
 export function isFailure(value: unknown): value is Failure {
@@ -39,11 +39,12 @@ function success({ operation, ensures }: OperationPlan, input: unknown, output: 
   return { ok: true, value: output };
 }
 
-function checkFailure({ id, errors }: Operation, { code, details }: Failure): Awaitable<Outcome> {
+function checkFailure({ id, errors }: Operation, { code, details }: Failure): Outcome | Promise<Outcome> {
   const declared = own(errors, code);
   if (!declared) throw fault(id, 'INVALID_DOMAIN_ERROR', `The error '${code}' is not declared under errors`);
   const parsed = parse(errorOptions(declared).details ?? NO_DETAILS, details, (refusal) =>
     fault(id, 'INVALID_DOMAIN_ERROR', `The details of error '${code}' are invalid`, refusal),
   );
-  return andThen(parsed, (value) => ({ ok: false, error: { code, details: value } }));
+  const failure = (value: unknown): Outcome => ({ ok: false, error: { code, details: value } });
+  return parsed instanceof Promise ? parsed.then(failure) : failure(parsed);
 }

@@ -1,4 +1,3 @@
-import { mapValues } from '../../support/values.js';
 import { methodOf } from '../define/checks.js';
 import type { EventDefinition } from '../define/event.js';
 import type { Ensure, Operation } from '../define/operation-types.js';
@@ -26,9 +25,6 @@ export interface OperationPlan {
   readonly operation: Operation;
   readonly effects: readonly EffectPlan[];
   readonly events: readonly EventPlan[];
-  /** Objects with the aliases as keys, to copy and fill: assigning to a new object would lose `__proto__`. */
-  readonly effectSlots: Readonly<Record<string, unknown>>;
-  readonly eventSlots: Readonly<Record<string, unknown>>;
   readonly ensures: readonly (Ensure & { readonly name: string })[];
   readonly refuseInput: Refuse;
   readonly refuseOutput: Refuse;
@@ -60,8 +56,6 @@ export function planOperation(
       event,
       refusePayload: refuseAs('INVALID_EVENT_PAYLOAD', `The payload of ${event.id} is invalid`, { eventId: event.id }),
     })),
-    effectSlots: mapValues(operation.effects, () => undefined),
-    eventSlots: mapValues(operation.emits, () => undefined),
     ensures: ensures.map(([name, ensure]) => ({ name, check: ensure.check.bind(ensure) })),
     refuseInput: (refusal) =>
       'issues' in refusal
