@@ -11,7 +11,10 @@ type Render = (report: Report, options: TerminalOptions) => Promise<string>;
 
 const REPORTERS = {
   terminal: renderTerminal,
-  json: async (report) => `${JSON.stringify(report, null, 2)}\n`,
+  markdown: async (report) => (await import('./markdown.js')).renderMarkdown(report),
+  html: async (report) => (await import('./html/page.js')).renderHtml(report),
+  junit: async (report) => (await import('./junit.js')).renderJunit(report),
+  json: async (report) => (await import('./json.js')).renderJson(report),
 } satisfies Record<string, Render>;
 
 export interface ReporterChoice {
