@@ -19,3 +19,58 @@ export {
   type ToolStepOptions,
   type ToolStepResult,
 } from './agents/llm-provider.js';
+export { checkParams } from './engine/check-params.js';
+export type { ToolCall } from './engine/driver.js';
+export { findEligibleGuards, findEligibleSteps } from './engine/eligibility.js';
+export type { EngineCallOptions } from './engine/engine-call.js';
+export type { NextAction, ResponseEnvelope } from './engine/envelope.js';
+export { hashOutput } from './engine/evidence.js';
+export type { ExecuteStepOptions } from './engine/execute.js';
+export type * from './engine/extensions.js';
+export { ExtensionRegistry } from './engine/registry.js';
+export { declareReleaseLine, type ReleaseLine, releaseLineOf } from './engine/release-line.js';
+export { deriveRunPhase, SEAL_ARMS } from './engine/run-phase.js';
+export type * from './engine/run-record.js';
+export {
+  type CreateRunOptions,
+  PERSISTED_RUN_RECORD_FIELDS,
+  type PersistedRunRecordField,
+  type RunStore,
+  type StampSealResult,
+} from './engine/run-store.js';
+export { assertSealIntegrity } from './engine/seal-integrity.js';
+export { applySettlement } from './engine/settlement/apply-settlement.js';
+export type * from './engine/settlement/delta.js';
+export type { StepDispatcher } from './engine/steps/work.js';
+export { applyClaim, applyCreate, assertRunVersion, runNotFound } from './engine/store-rules.js';
+export { type SubmitHumanResponseOptions, submitHumanResponse } from './engine/submit-human-response.js';
+export {
+  type AgentAction,
+  type ErrorCategory,
+  WorkflowError,
+  type WorkflowErrorOptions,
+} from './engine/workflow-error.js';
+export { InMemoryStore } from './stores/in-memory-store.js';
+export { VERSION } from './support/version.js';
+export { createAgentDispatcher } from './testing/agent-dispatcher.js';
+export {
+  assertEvidenceHash,
+  assertFinalState,
+  assertStepFailed,
+  assertStepOutput,
+  assertStepSucceeded,
+} from './testing/assertions.js';
+export { advanceRun, executeChain, executeStep } from './testing/default-registry-calls.js';
+export { createGateResponder } from './testing/gate-responder.js';
+export { type GitHubMockServerHandle, startGitHubMockServer } from './testing/github-mock-server.js';
+export {
+  compareStrings,
+  countResults,
+  partitionBySubstring,
+  resolveResource,
+  walkField,
+} from './testing/handler-helpers.js';
+export { MockServiceRecorder, type RecordedCall } from './testing/mock-service-recorder.js';
+export { testAdapter, testProcessor, testStepHandler } from './testing/unit-helpers.js';
+export type { StepDefinition, WorkflowDefinition } from './workflow/definition.js';
+export { loadWorkflowFromFile, loadWorkflowFromString } from './workflow/load-workflow.js';

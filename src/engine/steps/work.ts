@@ -1,10 +1,12 @@
 import { present } from '../../support/present.js';
 import { messageOf } from '../../support/user-error.js';
 import { type JsonObject, own } from '../../support/values.js';
+import type { StepDefinition, WorkflowDefinition } from '../../workflow/definition.js';
 import { copyData, copyOnRead, frozenJson, lendRun } from '../copies.js';
 import type { StepCall } from '../driver.js';
 import { type EvidenceDetails, executionsOf } from '../evidence.js';
-import type { ServiceResponse, StepHandlerResult } from '../extensions.js';
+import type { ServiceResponse, StepContext, StepHandlerResult } from '../extensions.js';
+import { resourcesOf } from '../resources.js';
 import type { RunHandle } from '../run-handle.js';
 import type { RunRecord } from '../run-record.js';
 import { isWorkflowError, type WorkflowError, workflowError } from '../workflow-error.js';
@@ -54,23 +56,36 @@ export function asStepError(thrown: unknown, code = 'ENGINE_INTERNAL', prefix = 
     : workflowError(code, `${prefix}: ${messageOf(thrown)}`, { agentAction: 'stop' });
 }
 
+export function adapterConfig(definition: WorkflowDefinition, step: StepDefinition): JsonObject {
+  const service = own(definition.services, step.uses_service ?? '');
+  return { ...present({ adapter: service?.adapter, trust: service?.trust }), ...copyData(step.config) };
+}
+
+/** All of it is the handler's own to change. */
+export function handlerContext(run: RunRecord, step: StepDefinition): StepContext {
+  return {
+    run_id: run.id,
+    run_params: copyData(run.params),
+    config: copyData(step.config ?? {}),
+    resources: copyOnRead({}, resourcesOf(run)),
+  };
+}
+
 async function callService(
   handle: RunHandle,
   { name, step, params }: PreparedStep,
   adapter: string,
   controls: AttemptControls,
 ): Promise<WorkDone> {
-  const service = step.uses_service as string;
-  const trust = own(handle.definition.services, service)?.trust;
   const reply = await perform<ServiceResponse>(handle, {
     kind: 'service',
     step: name,
-    service,
+    service: step.uses_service as string,
     adapter,
     method: step.service_method ?? 'fetch',
     operation: step.operation ?? name,
     params: copyData(params),
-    config: { ...present({ adapter, trust }), ...copyData(step.config) },
+    config: adapterConfig(handle.definition, step),
     ...controls,
   });
   const data = reply.data;
@@ -83,12 +98,7 @@ async function callHandler(
   handler: string,
   controls: AttemptControls,
 ): Promise<WorkDone> {
-  const context = {
-    run_id: handle.run.id,
-    run_params: copyData(handle.run.params),
-    config: copyData(step.config ?? {}),
-    resources: copyOnRead({}, handle.resources),
-  };
+  const context = handlerContext(handle.run, step);
   const call = { kind: 'handler', step: name, handler, params: copyData(params), context, ...controls } as const;
   const result = await perform<StepHandlerResult>(handle, call);
   if (result.abort) {
