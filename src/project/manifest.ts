@@ -12,7 +12,7 @@ import { foldersUpFrom } from './root.js';
 import { findSecretReferences } from './secret-references.js';
 import { readSettings } from './settings-file.js';
 
-export type SecretSource = 'dotenv' | 'env';
+type SecretSource = 'dotenv' | 'env';
 
 export interface ManifestEntry {
   kind: ExtensionKind;

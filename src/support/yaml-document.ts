@@ -2,7 +2,7 @@ import { CORE_SCHEMA, constructFromEvents, EVENT_ID, type Event, mergeTag, parse
 import { DOCUMENT_LIMIT, NESTING_LIMIT, tooDeep, tooLarge } from './limits.js';
 import { lineAt, readText, refuseConflictMarkers, withLfEndings } from './read-text.js';
 import { messageOf, UserError } from './user-error.js';
-import { indexLines, offsetOfCollectionKey, type ValuePath } from './yaml-lines.js';
+import { LineIndex, offsetOfCollectionKey, type ValuePath } from './yaml-lines.js';
 
 export interface YamlDocument {
   /** `undefined` for a file with nothing in it. An alias shares its anchor's object. */
@@ -19,6 +19,11 @@ const BYTES_PER_VALUE = 4;
 const PARSER_DEPTH = NESTING_LIMIT + 10;
 const MERGED_KEYS_LIMIT = DOCUMENT_LIMIT.bytes / 16;
 
+/** Mistakes that the parser's reason does not name, and how each looks in the text. */
+const SLIPS: [text: RegExp, fix: string][] = [
+  [/^```/m, 'Remove the ``` lines, which belong to Markdown.'],
+  [/^[\w -]*:?\u00a0/m, 'A line has a no-break space, as text copied from a web page does. Type an ordinary space.'],
+];
 const FIXES: [reason: RegExp, fix: string][] = [
   [/duplicated mapping key/, 'This key appears twice in one map. Remove or rename one of them.'],
   [/\btab\b/, 'Indent with spaces.'],
@@ -39,10 +44,10 @@ export function parseYaml(text: string, file?: string): YamlDocument {
   checkExpansion(value, hasAliases, file);
 
   // Lines are wanted only when something is wrong, so the source is read again then.
-  let findLine: YamlDocument['lineOf'] | undefined;
+  let lines: LineIndex | undefined;
   const lineOf = (path: ValuePath): number | undefined => {
-    findLine ??= indexLines(source, eventsOf(source));
-    return findLine(path);
+    lines ??= new LineIndex(source, eventsOf(source));
+    return lines.lineOf(path);
   };
   return { value, lineOf };
 }
@@ -77,7 +82,8 @@ function explain(cause: unknown, source: string, file: string | undefined): User
   if (reason.includes('maxDepth')) return tooDeep({ file, line });
   if (reason.includes('maxTotalMergeKeys')) return tooLarge(DOCUMENT_LIMIT, { file, line });
   const where = file === undefined && line !== undefined ? ` (line ${line})` : '';
-  const fix = FIXES.find(([pattern]) => pattern.test(reason))?.[1] ?? USUAL_FIX;
+  const [, fix = USUAL_FIX] =
+    FIXES.find(([known]) => known.test(reason)) ?? SLIPS.find(([slip]) => slip.test(source)) ?? [];
   return new UserError(`This is not valid YAML: ${reason}${where}.`, { file, line, fix, cause });
 }
 

@@ -3,28 +3,88 @@ import { EVENT_ID, type Event, getScalarValue } from 'js-yaml';
 /** The keys and list positions that lead to a value. */
 export type ValuePath = readonly (string | number)[];
 
-type Children = Map<string, Located>;
+/** The positions, among the parser's events, of a value and of its key. A list item is its own key. */
+type Entry = [key: number, value: number];
 
-interface Located {
-  /** Where the value starts, or its key if it has one; -1 for an empty list item. */
-  offset: number;
-  children?: Children | undefined;
-  text?: string;
-}
+/** Finds the line of a path. Only the maps and lists on the way are indexed, so a large file costs little memory. */
+export class LineIndex {
+  readonly #source: string;
+  readonly #events: readonly Event[];
+  readonly #lineStarts = [0];
+  /** For each value, the position of the event that follows all that is inside it. */
+  readonly #after: Uint32Array;
+  readonly #anchorOfAlias = new Map<number, number>();
+  readonly #entries = new Map<number, Map<string, Entry>>();
 
-/** Builds a look-up from a path to its line, from the parser's events. */
-export function indexLines(source: string, events: readonly Event[]): (path: ValuePath) => number | undefined {
-  const root = locate(source, events);
-  const lineStarts = [0, ...Array.from(source.matchAll(/\n/g), (match) => match.index + 1)];
-  return (path) => {
-    let node = root;
-    let offset = root?.offset ?? -1;
-    for (const key of path) {
-      node = node?.children?.get(String(key));
-      if (node && node.offset >= 0) offset = node.offset;
+  constructor(source: string, events: readonly Event[]) {
+    this.#source = source;
+    this.#events = events;
+    for (const { index } of source.matchAll(/\n/g)) this.#lineStarts.push(index + 1);
+    this.#after = new Uint32Array(events.length);
+    const anchors = new Map<string, number>();
+    const open: number[] = [];
+    events.forEach((event, at) => {
+      if (event.type === EVENT_ID.POP) this.#after[open.pop() as number] = at + 1;
+      else if (event.type === EVENT_ID.SCALAR || event.type === EVENT_ID.ALIAS) this.#after[at] = at + 1;
+      else open.push(at);
+      if (!('anchorStart' in event) || event.anchorStart < 0) return;
+      const name = source.slice(event.anchorStart, event.anchorEnd);
+      if (event.type === EVENT_ID.ALIAS) this.#anchorOfAlias.set(at, anchors.get(name) ?? at);
+      else anchors.set(name, at);
+    });
+  }
+
+  lineOf(path: ValuePath): number | undefined {
+    // The first event opens the document.
+    let at = 1;
+    let offset = offsetOf(this.#events[at]);
+    for (const name of path) {
+      const entry = this.#entriesOf(at).get(String(name));
+      if (!entry) break;
+      offset = offsetOf(this.#events[entry[0]]) ?? offset;
+      at = entry[1];
     }
-    return offset < 0 ? undefined : countUpTo(lineStarts, offset);
-  };
+    return offset === undefined ? undefined : countUpTo(this.#lineStarts, offset);
+  }
+
+  #entriesOf(position: number): Map<string, Entry> {
+    const at = this.#resolve(position);
+    const known = this.#entries.get(at);
+    if (known) return known;
+    const entries = new Map<string, Entry>();
+    this.#entries.set(at, entries);
+    const inside = this.#inside(at);
+    const isMap = this.#events[at]?.type === EVENT_ID.MAPPING;
+    inside.forEach((value, index) => {
+      if (!isMap) entries.set(String(index), [value, value]);
+      else if (index % 2 === 1) this.#addPair(entries, [inside[index - 1] as number, value]);
+    });
+    return entries;
+  }
+
+  #addPair(entries: Map<string, Entry>, pair: Entry): void {
+    const key = this.#events[this.#resolve(pair[0])];
+    const name = key?.type === EVENT_ID.SCALAR ? getScalarValue(this.#source, key) : '';
+    entries.set(name, pair);
+    if (name !== '<<') return;
+    const merged = this.#resolve(pair[1]);
+    for (const map of this.#events[merged]?.type === EVENT_ID.SEQUENCE ? this.#inside(merged) : [merged]) {
+      for (const [mergedName, entry] of this.#entriesOf(map))
+        if (!entries.has(mergedName)) entries.set(mergedName, entry);
+    }
+  }
+
+  /** The keys and values directly inside a map or a list. */
+  #inside(at: number): number[] {
+    const positions: number[] = [];
+    const end = (this.#after[at] ?? 0) - 1;
+    for (let next = at + 1; next < end; next = this.#after[next] as number) positions.push(next);
+    return positions;
+  }
+
+  #resolve(at: number): number {
+    return this.#anchorOfAlias.get(at) ?? at;
+  }
 }
 
 /** Where a map or a list first stands as a key, which is how YAML reads an unquoted `{{ placeholder }}`. */
@@ -44,51 +104,11 @@ export function offsetOfCollectionKey(events: readonly Event[]): number {
   return 0;
 }
 
-function locate(source: string, events: readonly Event[]): Located | undefined {
-  const anchors = new Map<string, Located>();
-  const lists = new WeakSet<Children>();
-  // The first event opens the document.
-  let next = 1;
-
-  /** The next value, or nothing at the end of its collection. */
-  function read(isKey = false): Located | undefined {
-    const event = events[next++];
-    if (!event || event.type === EVENT_ID.POP || event.type === EVENT_ID.DOCUMENT) return undefined;
-    const anchor = source.slice(event.anchorStart, event.anchorEnd);
-    if (event.type === EVENT_ID.ALIAS) return { ...anchors.get(anchor), offset: event.anchorStart };
-    const node: Located =
-      event.type === EVENT_ID.SCALAR
-        ? { offset: event.valueStart, text: isKey || anchor ? getScalarValue(source, event) : '' }
-        : { offset: event.start, children: event.type === EVENT_ID.MAPPING ? readMap() : readList() };
-    if (anchor) anchors.set(anchor, node);
-    return node;
-  }
-
-  function readList(): Children {
-    const items: Children = new Map();
-    for (let item = read(); item; item = read()) items.set(String(items.size), item);
-    lists.add(items);
-    return items;
-  }
-
-  function readMap(): Children {
-    const entries: Children = new Map();
-    for (let key = read(true); key; key = read(true)) {
-      const value = read();
-      if (key.text === '<<' && value?.children) merge(entries, value.children);
-      else entries.set(key.text ?? '', { offset: key.offset, children: value?.children });
-    }
-    return entries;
-  }
-
-  function merge(entries: Children, from: Children): void {
-    for (const [name, entry] of from) {
-      if (lists.has(from) && entry.children) merge(entries, entry.children);
-      else if (!entries.has(name)) entries.set(name, entry);
-    }
-  }
-
-  return read();
+/** An empty value has no place in the text. */
+function offsetOf(event: Event | undefined): number | undefined {
+  if (!event || !('anchorStart' in event)) return undefined;
+  const offset = 'start' in event ? event.start : 'valueStart' in event ? event.valueStart : event.anchorStart;
+  return offset < 0 ? undefined : offset;
 }
 
 /** How many of the sorted numbers are at most `limit`. */

@@ -54,6 +54,8 @@ it.each([
   ['a duplicate key', 'a: 1\nb: 2\na: 3', /f\.yaml:3: .*\nThis key appears twice/],
   ['a tab', 'a:\n\tb: 1', /f\.yaml:2: .*\nIndent with spaces/],
   ['an unquoted placeholder', 'a: 1\nb: {{ x }}', /f\.yaml:2: .*\nPut quotes/],
+  ['a no-break space', 'a: 1\nb:\u00a02\nc: 3', /no-break space/],
+  ['a Markdown fence', '```yaml\na: 1\n```', /Markdown/],
   ['an unknown alias', 'a: *b', /f\.yaml:1: .*\nDefine the anchor/],
   [
     'a conflict',

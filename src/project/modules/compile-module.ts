@@ -9,7 +9,7 @@ export interface Host {
   meta: object;
 }
 
-export interface EsmHost extends Host {
+interface EsmHost extends Host {
   /** Takes getters for the module's exports and loads its imports. It gives a promise only if that takes waiting. */
   link(exports: [name: string, get: () => unknown][]): Promise<void> | undefined;
   finish(failure?: { error: unknown }): void;
@@ -22,7 +22,7 @@ export type CompiledModule =
 
 export type TypeStripper = (source: string, file: string) => string;
 
-export const COMMONJS_SCOPE = ['exports', 'require', 'module', '__filename', '__dirname'] as const;
+const COMMONJS_SCOPE = ['exports', 'require', 'module', '__filename', '__dirname'];
 
 const cache = new Map<string, { source: string; compiled: CompiledModule }>();
 
