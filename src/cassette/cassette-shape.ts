@@ -7,6 +7,8 @@ const flag: Shape = { enum: [true] };
 const names: Shape = { type: 'object', additionalProperties: text };
 const label = { step: text, attempt: count };
 
+const wait = map({ ms: count, requests: count }, ['ms', 'requests']);
+
 const message = {
   headers: { type: 'object', additionalProperties: lines },
   body: map({
@@ -37,7 +39,8 @@ const call = map(
     abandoned: flag,
     clock: count,
     turn: count,
-    pauses: listOf(map({ offset: count, requests: count }, ['offset', 'requests'])),
+    afterWaits: count,
+    pauses: listOf(map({ event: count, requests: count }, ['event', 'requests'])),
   },
   ['request'],
 );
@@ -49,7 +52,7 @@ export const CASSETTE_SHAPE = map(
     env: names,
     plainEnv: names,
     secrets: names,
-    scopes: listOf(map({ ...label, time: text, seed: text, waits: listOf({ type: 'number', minimum: 0 }) })),
+    scopes: listOf(map({ ...label, time: text, seed: text, waits: listOf(wait) })),
     calls: listOf(call),
   },
   ['format', 'calls'],

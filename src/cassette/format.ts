@@ -64,16 +64,24 @@ export interface Call extends ScopeLabel {
   clock?: number;
   /** How many of the scope's replies came before this one. Stored where the time or a random value depends on it. */
   turn?: number;
-  /** The stream's bytes from `offset` on came only once the client had made this many further `requests`. */
-  pauses?: { offset: number; requests: number }[];
+  /** How many of the scope's `waits` had run out by the reply. Stored where one did so during this call. */
+  afterWaits?: number;
+  /** The stream's events from this index on came only once the client had made this many further `requests`. */
+  pauses?: { event: number; requests: number }[];
 }
 
 /** The time and chance that one scope saw. Each field is there only if the code used it. */
 export interface StoredScope extends ScopeLabel {
   time?: string;
   seed?: string;
-  /** The delays of timers that only waited for a service, which replay cuts short. */
-  waits?: number[];
+  /** Timers that only waited for a service, which replay cuts short. */
+  waits?: Wait[];
+}
+
+/** A timer of `ms` that ran out once the scope had made this many `requests`. */
+export interface Wait {
+  ms: number;
+  requests: number;
 }
 
 export interface Cassette {

@@ -66,3 +66,8 @@ export function pairsOf(headers: StoredHeaders): HeaderPairs {
   }
   return pairs;
 }
+
+/** Whether a reply can have a body. One that cannot may still state the length that it would have had. */
+export function hasBody(method: string, status: number): boolean {
+  return method !== 'HEAD' && status !== 204 && status !== 304;
+}

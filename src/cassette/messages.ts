@@ -1,7 +1,9 @@
 import { bytesOf, contentOf, storeBody } from './bodies/stored-body.js';
 import type { Exchange, HttpRequest, HttpResponse } from './exchange.js';
 import type { Call, StoredMessage, StoredRequest, StoredResponse } from './format.js';
-import { pairsOf, storeHeaders } from './headers.js';
+import { pairsOf, storeHeaders, withoutTransportHeaders } from './headers.js';
+import { refuseLargeBody } from './bodies/body-log.js';
+import { decompress } from './bodies/compression.js';
 
 /** An exchange in the form that a cassette holds. */
 export function storeExchange({ request, response }: Exchange): Pick<Call, 'request' | 'response'> {
@@ -11,6 +13,12 @@ export function storeExchange({ request, response }: Exchange): Pick<Call, 'requ
   if (!response) return stored;
   const { status, statusText } = response;
   return { ...stored, response: { status, ...(statusText && { statusText }), ...storeMessage(response) } };
+}
+
+/** A request as it is stored and compared: decompressed, and without what belongs to its connection. */
+export function plainRequest({ method, url, headers, body }: HttpRequest): HttpRequest {
+  refuseLargeBody(body.length);
+  return { method, url, headers: withoutTransportHeaders(headers), body: decompress(body, headers) };
 }
 
 export function exchangeOf({ request, response }: Call): Exchange {

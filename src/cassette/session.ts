@@ -14,6 +14,21 @@ export interface Scope extends ScopeLabel {
 
 export type Run = <T>(scope: Scope, fn: () => T) => T;
 
+/** A cassette that is being recorded or replayed. */
+export interface OpenCassette {
+  file: string;
+  mode: 'record' | 'replay';
+  /** Runs `fn` as code under test, and returns what it returns. It may be called many times. */
+  run<T>(fn: () => T): T;
+  /** Resolves as soon as a replay is certain to fail, so that nobody need wait out a client's retries. */
+  failed: Promise<void>;
+  /**
+   * Saves a recording if the code succeeded. Throws a `CassetteError` if a replay differed, with `cause` as its cause.
+   * After a failure, calls that were never reached are not held against it.
+   */
+  close(success: boolean, cause?: unknown): Promise<void>;
+}
+
 export interface ReplyHead {
   status: number;
   statusText: string;
@@ -30,7 +45,7 @@ export interface Outgoing {
   request: HttpRequest;
   /** Aborted when the client gives up. */
   signal: AbortSignal;
-  sendLive(): Promise<Reply>;
+  sendLive(stop: AbortSignal): Promise<Reply>;
 }
 
 /** A request whose body may still be text. */
@@ -38,7 +53,7 @@ export type SentRequest = Omit<HttpRequest, 'body'> & { body: Content };
 
 /** A recorded reply that needs no network machinery: decompressed, and whole or event by event. */
 export interface DirectReply extends ReplyHead {
-  body: Content | Iterator<Buffer>;
+  body: Content | Iterator<Buffer> | null;
 }
 
 /** Something that a cassette cannot hold. */
@@ -49,21 +64,25 @@ export type Escape =
 /** A recording or a replay, as one scope's code sees it. Every way of intercepting is an adapter over this. */
 export interface Session {
   /** The time, chance and timers of the scope; absent where they are the real ones. */
-  ambient: Ambient | undefined;
+  ambient(): Ambient | undefined;
   /** Whether requests to this URL go to the network untouched. */
   passesThrough(url: string): boolean;
   /** Answers a request, from the network or the cassette. */
   answer(outgoing: Outgoing): Promise<Reply>;
   /** A short cut in replay. Where it gives nothing, nothing has been used up, and `answer` decides. */
-  answerDirectly?(request: SentRequest): DirectReply | undefined;
+  answerDirectly?(request: SentRequest): DirectReply | Promise<DirectReply> | undefined;
   /** The error to fail with, unless the escape is allowed. */
   refuse(attempt: Escape): Error | undefined;
-  /** What the code sees of an environment variable. */
-  readEnv(name: string, real: string | undefined): string | undefined;
-  /** Variables that the session can supply though they are not set. */
-  envNames(): string[];
+  environment: SessionEnvironment;
+}
+
+/** A session's say in what code reads from `process.env`. */
+export interface SessionEnvironment {
+  read(name: string, real: string | undefined): string | undefined;
+  /** The code is listing the variables, of which `real` are set. Gives the names to add. */
+  list(real: string[]): string[];
   /** The code has set or deleted a variable itself. */
-  noteEnvChange(name: string): void;
+  noteChange(name: string): void;
 }
 
 const sessions = sharedByCopies('sessions', () => new AsyncLocalStorage<Session | undefined>());

@@ -1,4 +1,4 @@
-import { realNow } from './real-time.js';
+import { REAL } from './real-time.js';
 
 /** A loop that spins until a deadline would never end, so past this many reads the clock creeps forward. */
 const READS_BEFORE_CREEPING = 100_000;
@@ -12,7 +12,7 @@ export class Clock {
   reads = 0;
   #readsAtLastMove = 0;
 
-  constructor(start = realNow()) {
+  constructor(start = REAL.now()) {
     this.start = start;
   }
 

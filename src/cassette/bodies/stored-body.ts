@@ -42,6 +42,11 @@ export function textOf(content: Content): string | undefined {
   return isUtf8(content) ? content.toString() : undefined;
 }
 
+/** How many whole events a stream's text holds. */
+export function countEvents(text: string): number {
+  return text.match(EVENT_END)?.length ?? 0;
+}
+
 /** Each piece keeps its ending, so that joining them gives the text back. */
 function splitAfter(text: string, ending: RegExp): string[] {
   const pieces: string[] = [];

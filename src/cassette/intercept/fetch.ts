@@ -1,0 +1,87 @@
+import { nextTurn } from '../ambient/real-time.js';
+import type { Content } from '../bodies/stored-body.js';
+import type { HeaderPairs } from '../exchange.js';
+import { headerValue } from '../headers.js';
+import { currentSession, type DirectReply, type SentRequest } from '../session.js';
+import { responseOf } from './direct-response.js';
+import { interceptDispatcher, interceptGlobalDispatcher } from './undici.js';
+
+/**
+ * Answers plain `fetch` calls straight from the cassette. All else, such as a redirect, a failure or an upload, goes
+ * through the real `fetch` and is met at its dispatcher, so that it behaves exactly as it does live.
+ *
+ * A `fetch` that another tool has replaced is left in place: the user's own mocks come first, and what they pass on
+ * reaches the dispatcher too.
+ */
+export function interceptFetch(): void {
+  const realFetch = globalThis.fetch;
+  if (!String(realFetch).includes('internal/deps/undici')) return;
+  globalThis.fetch = function fetch(input, init) {
+    const session = currentSession();
+    if (!session) return realFetch(input, init);
+    const sendAsUsual = (): Promise<Response> => {
+      interceptGlobalDispatcher();
+      interceptDispatcher(init?.dispatcher);
+      return realFetch(input, init);
+    };
+    const request = session.answerDirectly && simpleRequest(input, init ?? {});
+    const reply = request && session.answerDirectly?.(request);
+    return reply ? respond(reply, request.url, init?.signal) : sendAsUsual();
+  };
+}
+
+async function respond(
+  pending: DirectReply | Promise<DirectReply>,
+  url: string,
+  signal: AbortSignal | null | undefined,
+): Promise<Response> {
+  const reply = await pending;
+  signal?.throwIfAborted();
+  const { body } = reply;
+  const isWhole = body === null || typeof body === 'string' || Buffer.isBuffer(body);
+  return responseOf(reply, isWhole ? body : streamOf(body, signal), url);
+}
+
+function streamOf(pieces: Iterator<Buffer>, signal: AbortSignal | null | undefined): ReadableStream {
+  return new ReadableStream({
+    type: 'bytes',
+    async pull(controller) {
+      await nextTurn();
+      signal?.throwIfAborted();
+      const { done, value } = pieces.next();
+      // A byte stream takes over the memory it is given, which a small Buffer shares with others.
+      if (!done) return controller.enqueue(new Uint8Array(value));
+      controller.close();
+      controller.byobRequest?.respond(0);
+    },
+  });
+}
+
+/** `undefined` unless the call is simple enough to be read without building a `Request`. */
+function simpleRequest(input: unknown, init: RequestInit): SentRequest | undefined {
+  if (typeof input !== 'string' && !(input instanceof URL)) return undefined;
+  const { method = 'GET', body, signal, integrity } = init;
+  const content = contentOfBody(body);
+  const headers = headersOf(init.headers);
+  const url = URL.parse(String(input));
+  if (content === undefined || !headers || !url || url.username || url.password) return undefined;
+  if (signal?.aborted || integrity || typeof method !== 'string') return undefined;
+  if (typeof body === 'string' && headerValue(headers, 'content-type') === undefined) {
+    headers.push(['content-type', 'text/plain;charset=UTF-8']);
+  }
+  if (url.hash) url.hash = '';
+  return { method: method.toUpperCase(), url: url.href, headers, body: content };
+}
+
+function contentOfBody(body: unknown): Content | undefined {
+  if (body === undefined || body === null) return '';
+  if (typeof body === 'string') return body;
+  return body instanceof Uint8Array ? Buffer.from(body.buffer, body.byteOffset, body.byteLength) : undefined;
+}
+
+function headersOf(headers: RequestInit['headers']): HeaderPairs | undefined {
+  if (headers === undefined) return [];
+  if (headers instanceof Headers) return [...headers];
+  if (headers === null || Object.getPrototypeOf(headers) !== Object.prototype) return undefined;
+  return Object.entries(headers).map(([name, value]) => [name.toLowerCase(), String(value).trim()]);
+}

@@ -1,0 +1,93 @@
+import { createRequire } from 'node:module';
+import { addressOf } from '../matching/hosts.js';
+import { currentSession, outsideSession, type Session } from '../session.js';
+import { patch } from './patch.js';
+import { type ClientHandler, listenTo, receiveReply } from './undici-handlers.js';
+import { type DispatchOptions, readRequest, urlOf } from './undici-request.js';
+
+/** Every copy of undici in a process, Node's own included, keeps its default dispatcher here. */
+const GLOBAL_DISPATCHER = Symbol.for('undici.globalDispatcher.1');
+const BASE_CLASS_FILE = /[\\/]undici[\\/]lib[\\/](?:dispatcher[\\/])?dispatcher-base\.js$/;
+
+const patched = new WeakSet<object>();
+const loadedModules = createRequire(import.meta.url).cache;
+
+/** Meets the requests of the `undici` package, and of Node's `fetch` however it was reached. */
+export function interceptUndici(): void {
+  // Reading `Response` loads Node's copy, which sets the global dispatcher if there is none.
+  void globalThis.Response;
+  interceptGlobalDispatcher();
+  // An `Agent`, `Pool` or `Client` of the user's own has the base class of the copy that they imported.
+  for (const file in loadedModules) {
+    if (BASE_CLASS_FILE.test(file)) interceptDispatcher(loadedModules[file]?.exports.prototype);
+  }
+}
+
+export function interceptGlobalDispatcher(): void {
+  interceptDispatcher(Reflect.get(globalThis, GLOBAL_DISPATCHER));
+}
+
+/** Patches the class that gives `dispatcher` its `dispatch` method, and so all dispatchers of its kind. */
+export function interceptDispatcher(dispatcher: object | undefined): void {
+  let owner = dispatcher;
+  while (owner && !Object.hasOwn(owner, 'dispatch')) owner = Object.getPrototypeOf(owner);
+  if (!owner || patched.has(owner)) return;
+  patched.add(owner);
+  patch<object>(owner, 'dispatch', (args, callReal, self) => {
+    const session = currentSession();
+    if (!session) return callReal();
+    const [options, handler] = args as [DispatchOptions, ClientHandler];
+    const url = urlOf(options, self);
+    if (url === undefined) return callReal();
+    if (session.passesThrough(url)) return outsideSession(callReal);
+    if (!options.upgrade && options.method !== 'CONNECT') {
+      void answer(session, url, options, handler, (...live) => outsideSession(() => callReal(live)));
+      return true;
+    }
+    const what = `${options.upgrade ? 'a WebSocket' : 'a tunnel'} to ${new URL(url).host}`;
+    const refusal = session.refuse({ kind: 'connection', what, ...addressOf(url) });
+    if (!refusal) return outsideSession(callReal);
+    queueMicrotask(() => listenTo(handler, () => {}).onError(refusal));
+    return true;
+  });
+}
+
+async function answer(
+  session: Session,
+  url: string,
+  options: DispatchOptions,
+  handler: ClientHandler,
+  dispatchLive: (options: DispatchOptions, handler: ClientHandler) => void,
+): Promise<void> {
+  const givingUp = new AbortController();
+  const { signal } = givingUp;
+  let isOver = false;
+  const fail = (error: unknown): void => {
+    if (isOver) return;
+    isOver = true;
+    givingUp.abort(error);
+    client.onError(error);
+  };
+  const client = listenTo(handler, (reason) => fail(reason ?? new Error('The request was aborted.')));
+  try {
+    client.onStart();
+    const { request, liveOptions } = await readRequest(url, options);
+    signal.throwIfAborted();
+    const reply = await session.answer({
+      request,
+      signal,
+      sendLive: (stop) => receiveReply((receiver) => dispatchLive(liveOptions, receiver), stop),
+    });
+    signal.throwIfAborted();
+    client.onHead(reply);
+    for await (const chunk of reply.body) {
+      signal.throwIfAborted();
+      client.onData(chunk);
+    }
+    signal.throwIfAborted();
+    isOver = true;
+    client.onEnd();
+  } catch (error) {
+    fail(error);
+  }
+}

@@ -1,0 +1,160 @@
+import { messageOf } from '../../support/user-error.js';
+import { nextTurn } from '../ambient/real-time.js';
+import { BodyLog, refuseLargeBody } from '../bodies/body-log.js';
+import { decompress, isCompressed } from '../bodies/compression.js';
+import { countEvents } from '../bodies/stored-body.js';
+import type { Exchange, HttpRequest } from '../exchange.js';
+import type { Call, Failure } from '../format.js';
+import { hasBody, headerValue, isEventStream } from '../headers.js';
+import type { Outgoing, Reply, ReplyHead } from '../session.js';
+import type { Moment, Timeline } from './timeline.js';
+
+type Ending = Pick<Call, 'failure' | 'abandoned'>;
+
+/** One call on its way to a service and back. The client gets each chunk as it arrives, and a copy is kept. */
+export class LiveCall {
+  readonly request: HttpRequest;
+  readonly ended: Promise<void>;
+  ending: Ending | undefined;
+  /** Why the call cannot be stored. */
+  fault: unknown;
+  readonly #timeline: Timeline;
+  readonly #moment: Moment;
+  readonly #stop = new AbortController();
+  #head: ReplyHead | undefined;
+  #chunks: Buffer[] = [];
+  #size = 0;
+  readonly #pauses: NonNullable<Call['pauses']> = [];
+  #onEnd = (): void => {};
+
+  constructor(request: HttpRequest, timeline: Timeline) {
+    this.request = request;
+    this.#timeline = timeline;
+    this.#moment = timeline.noteRequest();
+    this.ended = new Promise((resolve) => {
+      this.#onEnd = resolve;
+    });
+  }
+
+  get isStreaming(): boolean {
+    return this.#head !== undefined && isEventStream(this.#head.headers);
+  }
+
+  async send({ signal, sendLive }: Outgoing): Promise<Reply> {
+    signal.addEventListener('abort', () => void this.#giveUp());
+    let reply: Reply;
+    try {
+      reply = await sendLive(this.#stop.signal);
+      this.#stop.signal.throwIfAborted();
+    } catch (error) {
+      this.#end({ failure: failureOf(error) });
+      throw error;
+    }
+    if (this.ending) return reply;
+    this.#head = reply;
+    this.#timeline.noteReply(this.#moment);
+    const forClient = new BodyLog();
+    void this.#copy(reply.body, forClient);
+    return { ...reply, body: forClient };
+  }
+
+  /** Stops recording the call. What is still to come goes to the client alone. */
+  abandon(): void {
+    this.#end(this.#hasWholeBody() ? {} : { abandoned: true });
+  }
+
+  /** Throws if the reply cannot be read. */
+  exchange(): Exchange {
+    if (!this.#head) return { request: this.request };
+    const { status, statusText, headers } = this.#head;
+    const isWhole = !this.ending?.failure && !this.ending?.abandoned;
+    const body = decompress(Buffer.concat(this.#chunks), headers, isWhole);
+    return { request: this.request, response: { status, statusText, headers, body } };
+  }
+
+  /** The ways in which the call depended on time, and on the other calls of its scope. */
+  timing(): Partial<Call> {
+    const wasAnswered = this.#head !== undefined || !this.ending?.abandoned;
+    return {
+      ...this.#timeline.timingOf(this.#moment, wasAnswered),
+      ...(this.#pauses.length > 0 && { pauses: this.#pauses }),
+    };
+  }
+
+  async #giveUp(): Promise<void> {
+    if (this.ending) return;
+    this.#timeline.noteGivingUp();
+    // A client may let go of a reply whose end has arrived, and is about to be seen.
+    if (this.#head) await nextTurn();
+    if (this.ending) return;
+    this.abandon();
+    this.#stop.abort();
+  }
+
+  async #copy(body: Reply['body'], forClient: BodyLog): Promise<void> {
+    const notePause = this.#pauseWatcher();
+    const noteEnd = this.isStreaming ? undefined : this.#timeline.noteBodyArriving();
+    try {
+      for await (const chunk of body) {
+        if (!this.ending) this.#keep(chunk, notePause);
+        forClient.push(chunk);
+      }
+      this.#end({});
+      forClient.end();
+    } catch (error) {
+      this.#end({ failure: failureOf(error) });
+      forClient.fail(error);
+      this.#stop.abort();
+    }
+    noteEnd?.();
+  }
+
+  #keep(chunk: Buffer, notePause: (() => void) | undefined): void {
+    this.#size += chunk.length;
+    try {
+      refuseLargeBody(this.#size);
+    } catch (error) {
+      this.fault = error;
+      this.#chunks = [];
+      throw error;
+    }
+    notePause?.();
+    this.#chunks.push(chunk);
+  }
+
+  /** An event that follows another request may be the answer to it, and must not come before it in replay. */
+  #pauseWatcher(): (() => void) | undefined {
+    if (!this.isStreaming || isCompressed(this.#head?.headers ?? [])) return undefined;
+    let seen = this.#timeline.requests;
+    let [counted, event] = [0, 0];
+    return () => {
+      if (this.#timeline.requests === seen) return;
+      seen = this.#timeline.requests;
+      event += countEvents(Buffer.concat(this.#chunks.slice(counted)).toString('latin1'));
+      counted = this.#chunks.length;
+      this.#pauses.push({ event, requests: seen - this.#moment.ordinal });
+    };
+  }
+
+  #hasWholeBody(): boolean {
+    if (!this.#head) return false;
+    const { status, headers } = this.#head;
+    return !hasBody(this.request.method, status) || headerValue(headers, 'content-length') === String(this.#size);
+  }
+
+  #end(ending: Ending): void {
+    if (this.ending) return;
+    this.ending = ending;
+    if (!this.#head) this.#timeline.noteReply(this.#moment);
+    this.#onEnd();
+  }
+}
+
+function failureOf(error: unknown): Failure {
+  const { name, code } = Object(error);
+  return {
+    name: typeof name === 'string' ? name : 'Error',
+    message: messageOf(error),
+    ...(typeof code === 'string' && { code }),
+  };
+}

@@ -1,0 +1,36 @@
+import { UserError } from '../../support/user-error.js';
+import { writeFiles } from '../../support/write-files.js';
+import { readCassette, serializeCassette } from '../cassette-file.js';
+import { differOnlyInNoise } from '../compare-cassettes.js';
+import type { Cassette } from '../format.js';
+import { startRecording } from '../recorder.js';
+import type { CassetteSettings } from '../rules.js';
+import { Secrets } from '../secrets/secrets.js';
+import { type OpenCassette, outsideSession } from '../session.js';
+
+export async function openForRecording(file: string, settings: CassetteSettings): Promise<OpenCassette> {
+  const recorder = await startRecording({ ...settings, known: new Secrets(settings), strict: true });
+  const save = async (): Promise<void> => {
+    const cassette = await recorder.finish();
+    const old = readOld(file);
+    if (old && differOnlyInNoise(old, cassette)) return;
+    await writeFiles([{ file, content: serializeCassette(cassette) }]);
+  };
+  return {
+    file,
+    mode: 'record',
+    run: (fn) => recorder.run({}, fn),
+    failed: new Promise(() => {}),
+    close: async (success, cause) => (success ? outsideSession(save) : recorder.discard(cause)),
+  };
+}
+
+/** Recording again is the way to repair a broken cassette. */
+function readOld(file: string): Cassette | undefined {
+  try {
+    return readCassette(file);
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,179 @@
+import { messageOf, UserError } from '../support/user-error.js';
+import { afterRealDelay, nextTurn } from './ambient/real-time.js';
+import type { HttpRequest } from './exchange.js';
+import { type Cassette, labelOf, type ScopeLabel, scopeKey } from './format.js';
+import { runIntercepted } from './intercept/install.js';
+import { describeRefusal, isAllowed, isListed, listsUrl } from './matching/hosts.js';
+import { summaryOf } from './matching/wording.js';
+import { plainRequest } from './messages.js';
+import { Assembly, compareLabels } from './record/assemble.js';
+import { refuseFragments } from './record/clean-call.js';
+import { LiveCall } from './record/live-call.js';
+import { RecordEnvironment } from './record/record-environment.js';
+import { ScopeRecording } from './record/scope-recording.js';
+import type { CassetteSettings } from './rules.js';
+import { type Secrets, standInsIn } from './secrets/secrets.js';
+import { type Outgoing, outsideSession, type Reply, type Run, type Scope, type Session } from './session.js';
+
+export interface RecordingOptions extends CassetteSettings {
+  /** The project root, which is stored as `<root>`. */
+  root?: string | undefined;
+  known: Secrets;
+  /** Awaited before each request goes live, with its real URL. It may throw to stop the request. */
+  beforeSend?(request: { method: string; url: string } & ScopeLabel): Promise<void> | void;
+  /**
+   * Refuses the connections and programs that a replay would refuse, and then the recording. Without it they run, for
+   * a caller that replays the recording to find them.
+   */
+  strict?: boolean | undefined;
+}
+
+export interface Recorder {
+  run: Run;
+  /** Copies a step's calls, clocks and stand-ins from an older cassette: one attempt, or all and the transcript. */
+  adopt(cassette: Cassette, label: ScopeLabel): void;
+  /** The calls that have ended so far, cleaned. It is not checked for fragments of secrets. */
+  snapshot(): Promise<Cassette>;
+  /** Throws a `UserError` if a fragment of a secret is left, or something could not be recorded. */
+  finish(): Promise<Cassette>;
+  /** Ends a recording whose code failed with `cause`. Throws if something was refused, which is the likely reason. */
+  discard(cause?: unknown): void;
+  /** Whether the step has calls that a replay expects. */
+  hasCalls(step: string): boolean;
+  /** The stand-ins for which requests were not sent. */
+  refusedStandIns: { standIn: string; step?: string | undefined }[];
+}
+
+/** How long the end of a recording waits for replies that the code did not wait for. */
+const STRAGGLER_MS = 2000;
+
+export async function startRecording(options: RecordingOptions): Promise<Recorder> {
+  const recording = new Recording(options);
+  return {
+    run: (scope, fn) => runIntercepted(recording.sessionFor(scope), fn),
+    adopt: (cassette, label) => recording.assembly.adopt(cassette, label, options.known),
+    snapshot: async () => outsideSession(() => recording.snapshot()),
+    finish: () => outsideSession(() => recording.finish()),
+    discard(cause) {
+ recording.close();
+ recording.throwFaults(cause);
+},
+    hasCalls: (step) => recording.hasCalls(step),
+    refusedStandIns: recording.refusedStandIns,
+  };
+}
+
+class Recording {
+  readonly assembly = new Assembly();
+  readonly refusedStandIns: Recorder['refusedStandIns'] = [];
+  readonly #options: RecordingOptions;
+  readonly #environment: RecordEnvironment;
+  readonly #scopes = new Map<string, ScopeRecording>();
+  readonly #faults = new Set<string>();
+  #isClosed = false;
+
+  constructor(options: RecordingOptions) {
+    this.#options = options;
+    this.#environment = new RecordEnvironment(options.known);
+  }
+
+  sessionFor(scope: Scope): Session {
+    const { allowHosts, ignore, strict } = this.#options;
+    const key = `${scope.transcript === true} ${scopeKey(scope)}`;
+    const recording = this.#scopes.get(key) ?? new ScopeRecording(scope, this.assembly.scopeFor(scope), this.#options);
+    this.#scopes.set(key, recording);
+    return {
+      ambient: () => (this.#isClosed || scope.transcript ? undefined : recording.timeline),
+      environment: this.#environment,
+      passesThrough: (url) => this.#isClosed || listsUrl(allowHosts, url) || listsUrl(ignore, url),
+      answer: (outgoing) => outsideSession(() => this.#send(outgoing, recording)),
+      refuse: (attempt) => {
+        if (!strict || this.#isClosed || scope.transcript || isAllowed(attempt, this.#options)) return undefined;
+        if (attempt.kind === 'connection' && isListed(ignore, attempt)) return undefined;
+        return this.#fault(describeRefusal(attempt, scope.step !== undefined));
+      },
+    };
+  }
+
+  hasCalls(step: string): boolean {
+    const isLive = ({ label, calls }: ScopeRecording): boolean =>
+      label.step === step && !label.transcript && calls.length > 0;
+    return [...this.#scopes.values()].some(isLive) || this.assembly.hasCalls(step);
+  }
+
+  snapshot(): Cassette {
+    const { known, root } = this.#options;
+    const scopes = [...this.#scopes.values()].sort((a, b) => compareLabels(a.label, b.label));
+    for (const scope of scopes) scope.learn();
+    const calls = scopes.flatMap((scope) => scope.storedCalls());
+    return this.assembly.cassetteWith({
+      calls,
+      scopes: scopes.flatMap(({ label, timeline }) => (label.transcript ? [] : { ...label, ...timeline.stored() })),
+      ...this.#environment.stored(calls, root),
+      secrets: known.namedStandIns(),
+    });
+  }
+
+  async finish(): Promise<Cassette> {
+    await nextTurn();
+    const stragglers = this.#liveCalls().filter((call) => !call.ending && !call.isStreaming);
+    await new Promise<void>((resolve) => {
+      const cancel = afterRealDelay(STRAGGLER_MS, resolve);
+      void Promise.all(stragglers.map((call) => call.ended)).then(cancel).then(resolve);
+    });
+    this.close();
+    const cassette = this.snapshot();
+    this.throwFaults();
+    refuseFragments(cassette, this.#options.known);
+    return cassette;
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    for (const call of this.#liveCalls()) call.abandon();
+  }
+
+  throwFaults(cause?: unknown): void {
+    for (const { request, fault } of this.#liveCalls()) if (fault) this.#cannotRecord(request, fault);
+    if (this.#faults.size > 0) throw new UserError(this.#options.known.cleanText([...this.#faults].join('\n')), { cause });
+  }
+
+  async #send(outgoing: Outgoing, recording: ScopeRecording): Promise<Reply> {
+    const { method, url } = outgoing.request;
+    let request: HttpRequest;
+    try {
+      request = plainRequest(outgoing.request);
+    } catch (error) {
+      throw this.#cannotRecord(outgoing.request, error);
+    }
+    this.#refuseStandIns(request, recording.label.step);
+    if (this.#options.beforeSend) await this.#options.beforeSend({ method, url, ...labelOf(recording.label) });
+    outgoing.signal.throwIfAborted();
+    const call = new LiveCall(request, recording.timeline);
+    recording.calls.push(call);
+    return call.send(outgoing);
+  }
+
+  #refuseStandIns({ method, url, headers, body }: HttpRequest, step: string | undefined): void {
+    const standIns = standInsIn(`${url}\n${headers.flat().join('\n')}\n${body.toString('latin1')}`);
+    if (standIns.length === 0) return;
+    for (const standIn of standIns) this.refusedStandIns.push({ standIn, ...labelOf({ step }) });
+    const message = `A ${method} request was not sent, because it holds ${standIns.join(', ')}, which stands in for a secret in a replay.\nRecord the call that obtains the secret too.`;
+    throw this.#options.strict ? this.#fault(message) : new UserError(message);
+  }
+
+  #cannotRecord(request: HttpRequest, error: unknown): Error {
+    const { url } = this.#options.known.maskRequest({ ...request, body: Buffer.alloc(0) });
+    return this.#fault(`${summaryOf({ ...request, url })} cannot be recorded. ${messageOf(error)}`);
+  }
+
+  /** Notes why the recording must not be saved, since code under test may catch the error that is returned. */
+  #fault(message: string): Error {
+    this.#faults.add(message);
+    return new UserError(this.#options.known.cleanText(message));
+  }
+
+  #liveCalls(): LiveCall[] {
+    return [...this.#scopes.values()].flatMap((scope) => scope.calls);
+  }
+}
