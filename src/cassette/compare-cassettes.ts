@@ -55,7 +55,9 @@ export function compareCassettes(before: Cassette, after: Cassette, settings: Ca
   });
   const removed = old
     .filter(({ other }) => !other)
-    .map(({ call, meaning }) => describe(call, 'removed', [{ path: '', before: showMeaning(meaning), after: undefined }]));
+    .map(({ call, meaning }) =>
+      describe(call, 'removed', [{ path: '', before: showMeaning(meaning), after: undefined }]),
+    );
   return [...changed, ...removed];
 }
 
@@ -108,5 +110,12 @@ function withoutNoise(headers: StoredHeaders): StoredHeaders {
 
 function describe({ step, transcript, request }: Call, part: CallChange['part'], changes: ValueChange[]): CallChange {
   const write = isWrite(request.method) && !transcript;
-  return { ...(step !== undefined && { step }), write, transcript: transcript === true, part, summary: summaryOf(request), changes };
+  return {
+    ...(step !== undefined && { step }),
+    write,
+    transcript: transcript === true,
+    part,
+    summary: summaryOf(request),
+    changes,
+  };
 }

@@ -1,9 +1,9 @@
+import { refuseLargeBody } from './bodies/body-log.js';
+import { decompress } from './bodies/compression.js';
 import { bytesOf, contentOf, storeBody } from './bodies/stored-body.js';
 import type { Exchange, HttpRequest, HttpResponse } from './exchange.js';
 import type { Call, StoredMessage, StoredRequest, StoredResponse } from './format.js';
 import { pairsOf, storeHeaders, withoutTransportHeaders } from './headers.js';
-import { refuseLargeBody } from './bodies/body-log.js';
-import { decompress } from './bodies/compression.js';
 
 /** An exchange in the form that a cassette holds. */
 export function storeExchange({ request, response }: Exchange): Pick<Call, 'request' | 'response'> {

@@ -28,7 +28,9 @@ export async function withCassette<T>(
   options?: CassetteOptions,
 ): Promise<T> {
   if (typeof fn !== 'function') {
-    throw new UserError('withCassette needs a function to run.', { fix: 'Call it as withCassette(file, fn, options).' });
+    throw new UserError('withCassette needs a function to run.', {
+      fix: 'Call it as withCassette(file, fn, options).',
+    });
   }
   const cassette = await openCassette(file, options);
   let outcome: { result: T } | undefined;

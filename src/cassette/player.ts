@@ -140,7 +140,7 @@ function groupByScope({ calls, scopes = [] }: Cassette): Map<string, { stored: S
   for (const call of calls) {
     if (call.transcript) continue;
     const key = scopeKey(call);
-    const group = groups.get(key) ?? { stored: labelOf(call), calls: [] };
+    const group = groups.get(key) ?? { stored: labelOf(call), calls: [] as Call[] };
     group.calls.push(call);
     groups.set(key, group);
   }

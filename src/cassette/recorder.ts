@@ -55,9 +55,9 @@ export async function startRecording(options: RecordingOptions): Promise<Recorde
     snapshot: async () => outsideSession(() => recording.snapshot()),
     finish: () => outsideSession(() => recording.finish()),
     discard(cause) {
- recording.close();
- recording.throwFaults(cause);
-},
+      recording.close();
+      recording.throwFaults(cause);
+    },
     hasCalls: (step) => recording.hasCalls(step),
     refusedStandIns: recording.refusedStandIns,
   };
@@ -119,7 +119,9 @@ class Recording {
     const stragglers = this.#liveCalls().filter((call) => !call.ending && !call.isStreaming);
     await new Promise<void>((resolve) => {
       const cancel = afterRealDelay(STRAGGLER_MS, resolve);
-      void Promise.all(stragglers.map((call) => call.ended)).then(cancel).then(resolve);
+      void Promise.all(stragglers.map((call) => call.ended))
+        .then(cancel)
+        .then(resolve);
     });
     this.close();
     const cassette = this.snapshot();
@@ -135,7 +137,8 @@ class Recording {
 
   throwFaults(cause?: unknown): void {
     for (const { request, fault } of this.#liveCalls()) if (fault) this.#cannotRecord(request, fault);
-    if (this.#faults.size > 0) throw new UserError(this.#options.known.cleanText([...this.#faults].join('\n')), { cause });
+    if (this.#faults.size > 0)
+      throw new UserError(this.#options.known.cleanText([...this.#faults].join('\n')), { cause });
   }
 
   async #send(outgoing: Outgoing, recording: ScopeRecording): Promise<Reply> {

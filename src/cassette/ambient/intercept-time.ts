@@ -28,7 +28,8 @@ export function interceptTime(): () => void {
 function scopedDate(): DateConstructor {
   return new Proxy(REAL.Date, {
     apply: (RealDate) => new RealDate(RealDate.now()).toString(),
-    construct: (RealDate, args, subclass) => Reflect.construct(RealDate, args.length ? args : [RealDate.now()], subclass),
+    construct: (RealDate, args, subclass) =>
+      Reflect.construct(RealDate, args.length ? args : [RealDate.now()], subclass),
   });
 }
 

@@ -76,7 +76,8 @@ async function writeReply(socket: MemorySocket, reply: Reply, method: string): P
   const lines = headers.map(([name, value]) => `${name}: ${value}\r\n`).join('');
   socket.receive(Buffer.from(`HTTP/1.1 ${status} ${statusText}\r\n${lines}\r\n`, 'latin1'));
   const isChunked = hasBody(method, status) && /chunked/i.test(headerValue(headers, 'transfer-encoding') ?? '');
-  const frame = (chunk: Buffer): Buffer => Buffer.concat([Buffer.from(`${chunk.length.toString(16)}\r\n`), chunk, CRLF]);
+  const frame = (chunk: Buffer): Buffer =>
+    Buffer.concat([Buffer.from(`${chunk.length.toString(16)}\r\n`), chunk, CRLF]);
   for await (const chunk of reply.body) {
     if (chunk.length > 0) socket.receive(isChunked ? frame(chunk) : chunk);
   }

@@ -1,6 +1,6 @@
 import { BodyLog } from '../bodies/body-log.js';
-import { pairsOf, pairsOfRaw, storeHeaders } from '../headers.js';
 import type { StoredHeaders } from '../format.js';
+import { pairsOf, pairsOfRaw, storeHeaders } from '../headers.js';
 import type { Reply, ReplyHead } from '../session.js';
 
 type Abort = (reason?: unknown) => void;
@@ -80,7 +80,8 @@ export function receiveReply(dispatch: (handler: ClientHandler) => void, stop: A
       onComplete: () => body.end(),
       onError,
       onRequestStart: (controller) => onConnect((reason) => controller.abort(reason)),
-      onResponseStart: (_, status, headers, statusText = '') => onHead({ status, statusText, headers: pairsOf(headers) }),
+      onResponseStart: (_, status, headers, statusText = '') =>
+        onHead({ status, statusText, headers: pairsOf(headers) }),
       onResponseData: (_, chunk) => body.push(chunk),
       onResponseEnd: () => body.end(),
       onResponseError: (_, error) => onError(error),

@@ -63,7 +63,9 @@ export function comparedHeaders(headers: HeaderPairs, { matchHeaders, volatile }
 /** An imported request is compared only on the headers that it has. */
 export function headersAgree(recorded: ComparedHeaders, sent: ComparedHeaders, isPartial = false): boolean {
   const names = Object.keys(recorded);
-  return (isPartial || names.length === Object.keys(sent).length) && names.every((name) => recorded[name] === sent[name]);
+  return (
+    (isPartial || names.length === Object.keys(sent).length) && names.every((name) => recorded[name] === sent[name])
+  );
 }
 
 export function asSent({ method, url, headers, body }: StoredRequest): SentRequest {

@@ -1,12 +1,12 @@
+import { UserError } from '../../support/user-error.js';
 import { withFixedBoundary } from '../bodies/multipart.js';
 import { bytesOf } from '../bodies/stored-body.js';
+import { serializeCassette } from '../cassette-file.js';
 import type { Exchange } from '../exchange.js';
 import type { Call, Cassette } from '../format.js';
 import { storeExchange } from '../messages.js';
 import { hideRootInRequest, hideRootInResponse } from '../root.js';
 import type { Secrets } from '../secrets/secrets.js';
-import { UserError } from '../../support/user-error.js';
-import { serializeCassette } from '../cassette-file.js';
 
 const MOST_FRAGMENTS_SHOWN = 10;
 

@@ -10,7 +10,6 @@ import { changeBytes } from './messages.js';
 import { standInsIn } from './stand-ins.js';
 import { guessStandIn, readAmbient, readDeclared, type Variable, workingValueOf } from './variables.js';
 import { Vault } from './vault.js';
-import { watchEnvironment } from './watch-environment.js';
 
 export type { Fragment } from './fragments.js';
 export { standInsIn } from './stand-ins.js';
@@ -48,15 +47,15 @@ export class Secrets {
     }
   }
 
-  /** While recording: counts a variable as used once code reads it. Returns the function that stops watching. */
-  watchEnvironment(): () => void {
-    const seen = new Map<string, string>();
-    return watchEnvironment((name, value) => {
-      if (seen.get(name) === value) return;
-      seen.set(name, value);
-      this.#read.add(name);
-      this.learnEnvironment({ [name]: value });
-    });
+  /** While recording: code has read this variable. A signing key is never in the traffic, yet a replay needs it. */
+  noteRead(name: string, value: string): void {
+    this.#read.add(name);
+    this.learnEnvironment({ [name]: value });
+  }
+
+  /** How many secrets are known. What was cleaned stays clean until this grows. */
+  get count(): number {
+    return this.#vault.size;
   }
 
   /** Learns the value of a `${secret:NAME}`. Store what `namedStandIns` gives at the end, which knows the traffic. */

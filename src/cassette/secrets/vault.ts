@@ -47,6 +47,10 @@ export class Vault {
     return this.#secrets.values();
   }
 
+  get size(): number {
+    return this.#secrets.size;
+  }
+
   get isEmpty(): boolean {
     return this.#secrets.size === 0;
   }
