@@ -4,7 +4,16 @@ import { isChanged, type Room, type Row, rowsOf, sideOf } from './diff-rows.js';
 import { code, codeBlock, prose } from './markdown-text.js';
 import type { Coverage, FixtureReport, Report } from './model.js';
 import { markPiece } from './terminal.js';
-import { count, coverageSummary, headline, isNotable, KIND_LABELS, listSome, shorten } from './wording.js';
+import {
+  count,
+  coverageSummary,
+  headline,
+  isNotable,
+  KIND_LABELS,
+  listSome,
+  pathBesideKind,
+  shorten,
+} from './wording.js';
 
 // A GitHub comment holds 65,536 characters. These shares of it, in bytes, leave room for a header and a link.
 const SHARES = { changes: 42_000, fixtures: 10_000, commands: 3000, coverage: 5000 };
@@ -44,7 +53,8 @@ function titled(title: string, body: string): string[] {
 }
 
 function formatChange({ difference, fixtures }: Change): string {
-  const { kind, step, path, message } = difference;
+  const { kind, step, message } = difference;
+  const path = pathBesideKind(difference);
   const place = [step !== undefined && `in step ${code(step)}`, path && `at ${code(path)}`];
   const [summary = '', ...details] = shorten(message, 2000).split('\n');
   const names = fixtures.map(({ name }) => code(name));

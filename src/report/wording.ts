@@ -50,6 +50,11 @@ export function ownError({ error, differences }: FixtureReport): string | undefi
   return error === undefined || differences.some((difference) => says(difference, error)) ? undefined : error;
 }
 
+/** The path, where it says more than the label of its kind does. */
+export function pathBesideKind({ kind, path }: Difference): string | undefined {
+  return path === kind ? undefined : path;
+}
+
 export function coverageSummary({ steps, missedSteps, missedChoices }: Coverage): string {
   const choices = missedChoices.length === 0 ? '' : `, ${count(missedChoices.length, 'gate choice')} never taken`;
   return `${steps - missedSteps.length}/${steps} steps reached${choices}`;

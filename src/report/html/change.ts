@@ -3,7 +3,7 @@ import { blocksOf, isChanged, type Room, type Row, rowsOf, sideOf } from '../dif
 import { type Markup, markup } from '../markup.js';
 import type { Difference } from '../model.js';
 import type { Piece } from '../word-diff.js';
-import { count, KIND_LABELS, listSome, shorten, wholeCharacter } from '../wording.js';
+import { count, KIND_LABELS, listSome, pathBesideKind, shorten, wholeCharacter } from '../wording.js';
 
 export interface NumberedChange extends Change {
   /** The id of the element that shows its diff. */
@@ -22,7 +22,7 @@ export function overviewItem({ id, difference, fixtures }: NumberedChange): Mark
 /** A change with its diff, side by side. */
 export function changeInFull({ id, difference, fixtures }: NumberedChange): Markup {
   const rows = rowsOf(difference, ROOM);
-  const others = fixtures.slice(1).map(({ name }) => shorten(name, 100));
+  const others = fixtures.slice(1).map(({ name }) => `“${shorten(name, 100)}”`);
   const oneSided = difference.expected === undefined || difference.actual === undefined;
   return markup`<article class="change" id="${id}" data-change="${id}" data-kind="${difference.kind}" tabindex="-1">
 <h3>${kindBadge(difference)}${place(difference)}${difference.stale && markup`<span class="badge stale">needs a new recording</span>`}</h3>
@@ -37,7 +37,7 @@ export function changeInBrief({ id, difference, fixtures }: NumberedChange): Mar
   return markup`<article class="change" data-change="${id}" data-kind="${difference.kind}">
 <h3>${kindBadge(difference)}${place(difference)}</h3>
 <p>${firstLine(difference.message)} ${glimpse(difference)}</p>
-<p><a href="#${id}">See it in ${shorten(fixtures[0]?.name ?? '', 100)}</a></p>
+<p><a href="#${id}">Shown in full under “${shorten(fixtures[0]?.name ?? '', 100)}”</a></p>
 </article>\n`;
 }
 
@@ -45,7 +45,8 @@ function kindBadge({ kind }: Difference): Markup {
   return markup`<span class="badge kind ${kind}">${KIND_LABELS[kind]}</span>`;
 }
 
-function place({ step, path }: Difference): Markup {
+function place(difference: Difference): Markup {
+  const [step, path] = [difference.step, pathBesideKind(difference)];
   return markup`<span class="place"><b>${step ?? 'The run'}</b>${path && markup` <code>${shorten(path, 200)}</code>`}</span>`;
 }
 

@@ -8,6 +8,7 @@ import { type StepState, statesOf, stepsOf, type Taken, takenBy } from './step-s
 export type DrawGraph = (fixture: FixtureReport, changes: NumberedChange[]) => Markup | undefined;
 
 const WIDEST_BESIDE_CHANGES = 420;
+const LARGEST_IN_VIEW = { width: 1220, height: 610 };
 const LEGEND: [Taken, string][] = [
   ['both', 'ran'],
   ['before', 'ran before only'],
@@ -55,10 +56,12 @@ function picture(layout: Layout, states: Map<string, StepState>, links: Map<stri
   const legend = LEGEND.map(
     ([taken, label]) => used.has(taken) && markup`<span><i class="${taken}"></i>${label}</span>`,
   );
+  const isLarge = width > LARGEST_IN_VIEW.width || height > LARGEST_IN_VIEW.height;
   const changed = [...states.keys()].some((name) => links.has(name));
   return markup`<div class="canvas" tabindex="0" role="group" aria-label="The path through the workflow">
 <svg width="${width}" height="${height}" viewBox="0 0 ${width} ${height}">${edges}\n${nodes}</svg></div>
-<figcaption>${legend}${changed && markup`<span><i class="dot"></i>changes</span>`}</figcaption>`;
+<figcaption>${legend}${changed && markup`<span><i class="dot"></i>changes</span>`}
+${isLarge && markup`<span>${count(states.size, 'step')} in all: scroll for the rest</span>`}</figcaption>`;
 }
 
 /** A curve through the points that leaves and arrives vertically, and its arrowhead. */
@@ -80,9 +83,7 @@ function node(name: string, state: StepState, centre: Point, changes: string[] =
   const box = markup`<g class="${style.join(' ')}" transform="translate(${at(centre.x - width / 2, centre.y - height / 2)})">
 <title>${description}</title><rect width="${width}" height="${height}" rx="8"/>
 <text class="name" x="11" y="19">${fit(name, 20)}</text><text x="11" y="35">${fit(state.note, 27)}</text>${changes.length > 0 && tally}</g>`;
-  return changes.length > 0
-    ? markup`<a href="#${changes[0]}" aria-label="${description}">${box}</a>\n`
-    : markup`${box}\n`;
+  return changes.length > 0 ? markup`<a href="#${changes[0]}">${box}</a>\n` : markup`${box}\n`;
 }
 
 /** Names that differ often differ at the end, so the middle is what goes. */

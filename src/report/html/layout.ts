@@ -32,7 +32,8 @@ export function layOut(steps: GraphStep[]): Layout {
   graph.setGraph({ nodesep: 16, edgesep: 12, ranksep: GAP, marginx: MARGIN, marginy: MARGIN });
   for (const index of steps.keys()) graph.setNode(`n${index}`, { ...NODE });
   const links = parents.flatMap((list, to) => list.map((from) => ({ from, to })));
-  for (const { from, to } of links) graph.setEdge(`n${from}`, `n${to}`, {});
+  // Dagre fills a row from the right, so this puts steps in the order in which they are written.
+  for (const { from, to } of links.toReversed()) graph.setEdge(`n${from}`, `n${to}`, {});
   // A finalizer depends on nothing and runs last. An edge that is not drawn keeps it at the bottom.
   const deepest = depths.indexOf(Math.max(...depths));
   for (const [index, { kind }] of steps.entries()) {

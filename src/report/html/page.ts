@@ -13,7 +13,7 @@ const OVERVIEW_LENGTH = 12;
 
 /** The `html` reporter: one file that loads nothing else. */
 export function renderHtml(report: Report): string {
-  const notable = report.fixtures.filter(isNotable);
+  const notable = mostChangedFirst(report.fixtures.filter(isNotable));
   const quiet = report.fixtures.filter((fixture) => !isNotable(fixture));
   const changes = groupChanges(notable).map((change, index) => ({ ...change, id: `change-${index + 1}` }));
   const title = headline(report);
@@ -72,10 +72,13 @@ function overview(changes: NumberedChange[]): Markup {
 <ul class="rows">${changes.slice(0, OVERVIEW_LENGTH).map(overviewItem)}</ul>${rest.length > 0 && more}</div></section>`;
 }
 
-/** The fixture with the most important change comes first. */
+/** The fixture with the most important change comes first, and so shows in full the changes that it shares. */
+function mostChangedFirst(fixtures: FixtureReport[]): FixtureReport[] {
+  return [...new Set([...groupChanges(fixtures).flatMap((change) => change.fixtures), ...fixtures])];
+}
+
 function cards(fixtures: FixtureReport[], changes: NumberedChange[]): Markup[] {
-  const ordered = [...changes.flatMap((change) => change.fixtures), ...fixtures];
-  const changesOf = new Map<FixtureReport, NumberedChange[]>(ordered.map((fixture) => [fixture, []]));
+  const changesOf = new Map<FixtureReport, NumberedChange[]>(fixtures.map((fixture) => [fixture, []]));
   for (const change of changes) {
     for (const fixture of change.fixtures) changesOf.get(fixture)?.push(change);
   }

@@ -57,7 +57,7 @@ function showGraph(fixture) {
   if (!fixture.open || !figure) return;
   if (!figure.firstChild) figure.append(...document.getElementById(figure.dataset.copyOf).cloneNode(true).childNodes);
   const canvas = figure.querySelector('.canvas');
-  const step = canvas.querySelector('.node.marked, .node.before, .node.after') ?? canvas.querySelector('.node');
+  const step = ['.marked', '.node:is(.before, .after)', '.node'].map((kind) => canvas.querySelector(kind)).find(Boolean);
   const [box, frame] = [step.getBoundingClientRect(), canvas.getBoundingClientRect()];
   canvas.scrollBy(box.x + box.width / 2 - frame.x - frame.width / 2, box.y - frame.y - frame.height / 3);
 }

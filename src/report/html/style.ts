@@ -111,7 +111,6 @@ td.absent, .note td { background: var(--inset); }
 .graph { width: min-content; min-width: 240px; max-width: 100%; border: 1px solid var(--line); border-radius: 8px; background: var(--inset); }
 .graph.wide { width: 100%; }
 .canvas { max-height: 620px; overflow: auto; padding: 4px; }
-.wide .canvas { max-height: 460px; }
 svg { display: block; margin: auto; }
 figcaption { display: flex; flex-wrap: wrap; gap: 2px 14px; padding: 6px 12px; border-top: 1px solid var(--line); color: var(--muted); font-size: 12px; }
 figcaption i { display: inline-block; width: 16px; margin-right: 6px; border-top: 2px var(--dash, solid) var(--ink); vertical-align: middle; }
@@ -133,6 +132,9 @@ figcaption .dot { width: 10px; height: 10px; border: 0; border-radius: 50%; back
 .node .tally { fill: #1b2028; font-weight: 700; text-anchor: middle; }
 svg a { text-decoration: none; }
 
+@media (min-width: 1040px) {
+  .graph:not(.wide) { position: sticky; top: 12px; }
+}
 @media (max-width: 720px) {
   body { padding: 0 12px 32px; }
   h1 { font-size: 21px; }
@@ -140,7 +142,7 @@ svg a { text-decoration: none; }
   #filter input { height: 40px; font-size: 16px; }
   .overview a { flex: 1 1 150px; }
   .body { padding: 12px; }
-  .canvas, .wide .canvas { max-height: 380px; }
+  .canvas { max-height: 420px; }
   .graph:not(.wide) svg { max-width: 100%; height: auto; }
   .paired thead, .paired .absent, .paired .same + .same { display: none; }
   .paired :is(tbody, tr, td), .transcript dl { display: block; }
