@@ -4,6 +4,9 @@ import type { Runtime } from './driver.js';
 /** Node fires a longer timer at once. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+/** Stands for any longer span, which a date might not hold. */
+export const CENTURY_MS = 100 * 365 * 24 * 3600 * 1000;
+
 /** The real clock, random ids and real waits. */
 export const systemRuntime: Runtime = {
   now: () => new Date(),
@@ -13,5 +16,5 @@ export const systemRuntime: Runtime = {
 };
 
 export function secondsAfter(time: Date, seconds: number): string {
-  return new Date(time.getTime() + seconds * 1000).toISOString();
+  return new Date(time.getTime() + Math.min(seconds * 1000, CENTURY_MS)).toISOString();
 }

@@ -1,4 +1,5 @@
 import type { RetryPolicy, StepDefinition } from '../workflow/definition.js';
+import { CENTURY_MS } from './runtime.js';
 
 export function timeoutSeconds(step: StepDefinition): number {
   return step.timeout_seconds ?? (step.execution === 'finalizer' ? 30 : 3600);
@@ -12,13 +13,12 @@ export function backoffMs(retry: RetryPolicy, attempt: number): number {
   return Math.min(base * factor, retry.max_delay_ms ?? Number.POSITIVE_INFINITY);
 }
 
-/** The time that all of a step's attempts and waits may take. It is at most a century, so that it always fits a date. */
+/** The time that all of a step's attempts and waits may take. */
 export function totalBudgetMs(step: StepDefinition): number {
-  const century = 100 * 365 * 24 * 3600 * 1000;
   const retry = step.retry ?? {};
-  if (retry.total_timeout_seconds !== undefined) return Math.min(retry.total_timeout_seconds * 1000, century);
+  if (retry.total_timeout_seconds !== undefined) return retry.total_timeout_seconds * 1000;
   const attempts = retry.max_attempts ?? 1;
   let total = attempts * timeoutSeconds(step) * 1000;
-  for (let attempt = 1; attempt < attempts && total < century; attempt += 1) total += backoffMs(retry, attempt);
-  return Math.min(total, century);
+  for (let attempt = 1; attempt < attempts && total < CENTURY_MS; attempt += 1) total += backoffMs(retry, attempt);
+  return total;
 }

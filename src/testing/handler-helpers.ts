@@ -9,15 +9,15 @@ export function resolveResource(resources: JsonObject | undefined, step: string,
 /** Every object at any depth that has `field`, parents before their children. */
 export function walkField(data: unknown, field: string): JsonObject[] {
   const found: JsonObject[] = [];
-  const waiting = [data];
-  const seen = new Set<object>();
-  while (waiting.length > 0) {
-    const value = waiting.pop();
-    if (typeof value !== 'object' || value === null || seen.has(value)) continue;
-    seen.add(value);
+  const ancestors = new Set<object>();
+  const visit = (value: unknown): void => {
+    if (typeof value !== 'object' || value === null || ancestors.has(value)) return;
     if (isObject(value) && Object.hasOwn(value, field)) found.push(value);
-    for (const child of Object.values(value).reverse()) waiting.push(child);
-  }
+    ancestors.add(value);
+    for (const child of Object.values(value)) visit(child);
+    ancestors.delete(value);
+  };
+  visit(data);
   return found;
 }
 
