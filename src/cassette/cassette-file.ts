@@ -13,6 +13,8 @@ type Fault = Omit<ShapeProblem, 'keyword'>;
 const REPAIR = 'Restore the file from git, or record it again.';
 /** A JSON body starts this far down in the file: the cassette, its calls, a call, a message, its body. */
 const LEVELS_ABOVE_BODY = 5;
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+const NOT_IN_A_HEADER = /[\0\r\n]/;
 const BODY_FORMS = ['json', 'events', 'text', 'base64'];
 
 export function emptyCassette(): Cassette {
@@ -91,6 +93,10 @@ function faultOfCall(call: Call): { path: string[]; demand: string } | undefined
   for (const side of ['request', 'response'] as const) {
     const demand = demandOnBody(call[side]?.body);
     if (demand) return { path: [side, 'body'], demand };
+  }
+  for (const [name, value] of Object.entries(call.response?.headers ?? {})) {
+    if (HEADER_NAME.test(name) && !NOT_IN_A_HEADER.test(String(value))) continue;
+    return { path: ['response', 'headers', name], demand: 'be a valid header' };
   }
   return undefined;
 }

@@ -48,12 +48,13 @@ function guardSockets(): void {
     return socket;
   });
   // A kept-alive socket may have been opened before the session began.
-  patch<Socket>(Socket.prototype, 'write', (args, callReal, socket) => {
-    const refusal = refuseOpenSocket(socket, 'a write on an open connection');
-    if (!refusal) return callReal();
-    socket.destroy(refusal);
-    return callReal(args);
-  });
+  for (const method of ['write', 'end']) {
+    patch<Socket>(Socket.prototype, method, ([data], callReal, socket) => {
+      const refusal = data && typeof data !== 'function' && refuseOpenSocket(socket, 'a write on an open connection');
+      if (refusal) socket.destroy(refusal);
+      return callReal();
+    });
+  }
 }
 
 function targetOf(args: unknown[]): Partial<TcpNetConnectOpts> & { path?: string } {

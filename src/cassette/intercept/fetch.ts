@@ -2,7 +2,7 @@ import { nextTurn } from '../ambient/real-time.js';
 import type { Content } from '../bodies/stored-body.js';
 import type { HeaderPairs } from '../exchange.js';
 import { headerValue } from '../headers.js';
-import { currentSession, type DirectReply, type SentRequest } from '../session.js';
+import { currentSession, type DirectReply, inSession, type SentRequest } from '../session.js';
 import { responseOf } from './direct-response.js';
 import { interceptDispatcher, interceptGlobalDispatcher } from './undici.js';
 
@@ -22,7 +22,10 @@ export function interceptFetch(): void {
     const sendAsUsual = (): Promise<Response> => {
       interceptGlobalDispatcher();
       interceptDispatcher(init?.dispatcher);
-      return realFetch(input, init);
+      // `fetch` reads the clock for its own statistics, which must not count as the code's doing so. A streamed
+      // upload runs the code's own functions, though.
+      const isStreamed = Symbol.asyncIterator in Object(init?.body);
+      return inSession(isStreamed ? session : { ...session, ambient: () => undefined }, () => realFetch(input, init));
     };
     const request = session.answerDirectly && simpleRequest(input, init ?? {});
     const reply = request && session.answerDirectly?.(request);

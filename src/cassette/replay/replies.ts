@@ -97,7 +97,11 @@ function* piecesOf(events: string[], singles = SINGLE_EVENTS): Generator<Buffer>
 
 function headersOf({ headers }: StoredResponse, ports: PortPairs): HeaderPairs {
   const pairs = pairsOf(headers);
-  for (const pair of pairs) if (pair[0] === 'location' || pair[0] === 'link') pair[1] = ports.toLive(pair[1]);
+  for (const pair of pairs) {
+    if (pair[0] === 'location' || pair[0] === 'link') pair[1] = ports.toLive(pair[1]);
+    // Clients hold a header's bytes one to a character, but an import or a person may have written it as text.
+    if (/[\u0100-\uffff]/.test(pair[1])) pair[1] = Buffer.from(pair[1]).toString('latin1');
+  }
   return pairs;
 }
 
