@@ -5,15 +5,14 @@ import { lineAt } from '../support/read-text.js';
 /** The line of the value at `path`, or of the nearest value around it that exists. */
 export function lineOfPath(text: string, path: readonly (string | number)[]): number {
   let best = { depth: 0, offset: 0 };
-  const note = (offset: number, place: Jsonc.JSONPath): boolean => {
+  const note = (offset: number, place: Jsonc.JSONPath): undefined => {
     const isOnPath = place.every((key, index) => key === path[index]);
     if (isOnPath && place.length > best.depth) best = { depth: place.length, offset };
-    return isOnPath;
   };
   jsonc().visit(text, {
     onObjectBegin: (offset, _length, _line, _column, place) => note(offset, place()),
     onArrayBegin: (offset, _length, _line, _column, place) => note(offset, place()),
-    onLiteralValue: (_value, offset, _length, _line, _column, place) => void note(offset, place()),
+    onLiteralValue: (_value, offset, _length, _line, _column, place) => note(offset, place()),
   });
   return lineAt(text, best.offset);
 }

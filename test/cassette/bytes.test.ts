@@ -20,15 +20,18 @@ const serve = (body, headers = {}, status = 200) =>
   startServer((_, response) => response.writeHead(status, headers).end(body));
 
 describe.each(Object.entries(WAYS_IN))('through %s', (way, send) => {
-  test.each(Object.entries(CODECS))('a chunked %s reply is readable, and its headers agree with its bytes', async (name, [pack, unpack]) => {
-    const server = await serve(pack('{"a":1}'), { 'content-encoding': name });
-    const { live, replayed, cassette } = await recordAndReplay(server, () => send(server.url));
-    expect(cassette.calls()[0].response.body).toEqual({ json: { a: 1 } });
-    expect(replayed.headers).toEqual(live.headers);
-    for (const { bytes } of [live, replayed]) {
-      expect(String(way.startsWith('fetch') ? bytes : unpack(bytes))).toBe('{"a":1}');
-    }
-  });
+  test.each(Object.entries(CODECS))(
+    'a chunked %s reply is readable, and its headers agree with its bytes',
+    async (name, [pack, unpack]) => {
+      const server = await serve(pack('{"a":1}'), { 'content-encoding': name });
+      const { live, replayed, cassette } = await recordAndReplay(server, () => send(server.url));
+      expect(cassette.calls()[0].response.body).toEqual({ json: { a: 1 } });
+      expect(replayed.headers).toEqual(live.headers);
+      for (const { bytes } of [live, replayed]) {
+        expect(String(way.startsWith('fetch') ? bytes : unpack(bytes))).toBe('{"a":1}');
+      }
+    },
+  );
 
   test.each([
     ['every byte', ALL_BYTES],
@@ -67,7 +70,11 @@ describe.each(Object.entries(WAYS_IN))('through %s', (way, send) => {
   test('a compressed upload is compared by what it holds, and goes out as it was given', async () => {
     const server = await startServer(() => ({}));
     const upload = (level) => () =>
-      send(server.url, { method: 'PUT', headers: { 'content-encoding': 'gzip' }, body: zlib.gzipSync('aaaaaaaaaaaa', { level }) });
+      send(server.url, {
+        method: 'PUT',
+        headers: { 'content-encoding': 'gzip' },
+        body: zlib.gzipSync('aaaaaaaaaaaa', { level }),
+      });
     const cassette = newCassette();
     await cassette.record(upload(0));
     expect(server.requests[0].body).toEqual(zlib.gzipSync('aaaaaaaaaaaa', { level: 0 }));
@@ -92,7 +99,11 @@ describe.each(Object.entries(WAYS_IN))('through %s', (way, send) => {
   test('a zstd reply is cleaned or refused, and never stored as a blob', async () => {
     const text = Buffer.from(`{"access_token":"${SECRET}"}`);
     // A frame of one raw block, which needs no compressor to write.
-    const frame = Buffer.concat([Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0x20, text.length]), Buffer.from([(text.length * 8 + 1) % 256, text.length >> 5, 0]), text]);
+    const frame = Buffer.concat([
+      Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0x20, text.length]),
+      Buffer.from([(text.length * 8 + 1) % 256, text.length >> 5, 0]),
+      text,
+    ]);
     const server = await serve(frame, { 'content-encoding': 'zstd' });
     const cassette = newCassette();
     const recording = cassette.record(() => send(server.url));

@@ -35,7 +35,10 @@ describe.each(['record', 'replay'])('in %s mode', (mode) => {
     ['a TLS socket', (port) => once(tls.connect({ port, host: '127.0.0.1' }), 'secureConnect')],
     ['an HTTP/2 session', (port) => once(http2.connect(`http://127.0.0.1:${port}`), 'connect')],
     ['a WebSocket', (port) => once(new WebSocket(`ws://127.0.0.1:${port}`), 'error')],
-    ['an upgrade', (port) => nodeRequest(`http://127.0.0.1:${port}`, { headers: { connection: 'upgrade', upgrade: 'x' } })],
+    [
+      'an upgrade',
+      (port) => nodeRequest(`http://127.0.0.1:${port}`, { headers: { connection: 'upgrade', upgrade: 'x' } }),
+    ],
   ])('%s is refused by name, and does not go live', async (_, open) => {
     const server = await listen(createServer());
     const { message } = await failureOf((await emptyCassette())[mode](quietly(() => open(server.port))));
@@ -58,7 +61,10 @@ describe.each(['record', 'replay'])('in %s mode', (mode) => {
 
   test('allowed programs and hosts work', async () => {
     const server = await listen(createServer((socket) => socket.pipe(socket)));
-    const cassette = await emptyCassette({ allowPrograms: ['echo', 'worker'], allowHosts: [`localhost:${server.port}`] });
+    const cassette = await emptyCassette({
+      allowPrograms: ['echo', 'worker'],
+      allowHosts: [`localhost:${server.port}`],
+    });
     const results = await cassette[mode](async () => [
       String(execSync('echo one')),
       (await promisify(exec)('echo two')).stdout,
@@ -71,7 +77,10 @@ describe.each(['record', 'replay'])('in %s mode', (mode) => {
 
 test.each([
   ['a fetch saved earlier', async (url) => (await savedFetch(url)).json()],
-  ['a named import of node:http', (url) => new Promise((resolve) => get(url, (reply) => reply.on('data', (data) => resolve(JSON.parse(data)))))],
+  [
+    'a named import of node:http',
+    (url) => new Promise((resolve) => get(url, (reply) => reply.on('data', (data) => resolve(JSON.parse(data))))),
+  ],
   ["undici's Client", async (url) => (await new Client(url).request({ path: '/', method: 'GET' })).body.json()],
   ["undici's Pool", async (url) => (await new Pool(url).request({ path: '/', method: 'GET' })).body.json()],
 ])('%s is replayed while the server is still up', async (_, call) => {
@@ -85,7 +94,9 @@ test('a kept-alive HTTP socket is not reused in replay', async () => {
   const server = await startServer(() => ({}));
   const agent = new Agent({ keepAlive: true });
   await nodeRequest(server.url, { agent });
-  await expect((await emptyCassette()).replay(() => nodeRequest(server.url, { agent }))).rejects.toThrow('never recorded');
+  await expect((await emptyCassette()).replay(() => nodeRequest(server.url, { agent }))).rejects.toThrow(
+    'never recorded',
+  );
   expect(server.requests).toHaveLength(1);
 });
 
@@ -121,7 +132,9 @@ test('UDP and DNS are refused', async () => {
   const resolver = new Resolver({ timeout: 50, tries: 1 });
   resolver.setServers([`127.0.0.1:${port}`]);
   const cassette = await emptyCassette();
-  await expect(cassette.replay(quietly(() => client.send('x', port, '127.0.0.1')))).rejects.toThrow(`UDP message to 127.0.0.1:${port}`);
+  await expect(cassette.replay(quietly(() => client.send('x', port, '127.0.0.1')))).rejects.toThrow(
+    `UDP message to 127.0.0.1:${port}`,
+  );
   await expect(cassette.replay(quietly(() => resolver.resolve4('a.test')))).rejects.toThrow('DNS look-up of a.test');
 });
 

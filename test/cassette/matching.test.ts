@@ -11,7 +11,10 @@ const form = (body) => ({ method: 'POST', headers: { 'content-type': 'applicatio
 describe.each(Object.entries(WAYS_IN))('through %s', (_, send) => {
   async function replayOther(recorded, sent, settings) {
     const server = await echo();
-    const call = ({ path = '/', ...init }) => () => send(server.url + path, init);
+    const call =
+      ({ path = '/', ...init }) =>
+      () =>
+        send(server.url + path, init);
     const cassette = newCassette(settings);
     await cassette.record(call(recorded));
     await server.stop();
@@ -25,20 +28,34 @@ describe.each(Object.entries(WAYS_IN))('through %s', (_, send) => {
     ['query order', { path: '/?a=1&b=x+y' }, { path: '/?b=x%20y&a=1' }],
     ['form order', form('a=1&b=2'), form('b=2&a=1')],
     ['the spelling of an escape', { path: '/%7Ea%2fb' }, { path: '/~a%2Fb' }],
-    ['a new SDK version', { headers: { 'user-agent': 'sdk/1' } }, { headers: { 'user-agent': 'sdk/2', 'x-retry': '0' } }],
+    [
+      'a new SDK version',
+      { headers: { 'user-agent': 'sdk/1' } },
+      { headers: { 'user-agent': 'sdk/2', 'x-retry': '0' } },
+    ],
     ['a charset', json('1'), { ...json('1'), headers: { 'content-type': 'Application/JSON; charset=utf-8' } }],
     ['another credential', { headers: { authorization: 'Bearer a' } }, { headers: { authorization: 'Bearer b' } }],
     ['a local port in a body', json('"http://localhost:4001/cb"'), json('"http://localhost:4002/cb"')],
     ['a volatile path', json('{"m":[{"id":1}]}'), json('{"m":[{"id":2}]}'), { volatile: [{ path: 'm.id' }] }],
     ['a volatile query field', { path: '/?ts=1' }, { path: '/?ts=2' }, { volatile: [{ path: 'ts' }] }],
-    ['a volatile pattern', { path: '/req_a', ...json('"req_a"') }, { path: '/req_b', ...json('"req_b"') }, { volatile: [{ pattern: /req_\w/ }] }],
+    [
+      'a volatile pattern',
+      { path: '/req_a', ...json('"req_a"') },
+      { path: '/req_b', ...json('"req_b"') },
+      { volatile: [{ pattern: /req_\w/ }] },
+    ],
   ])('%s is no false alarm', async (_, recorded, sent, settings) => {
     expect((await replayOther(recorded, sent, settings)).status).toBe(200);
   });
 
   test.each([
     ['list order', json('[1,2]'), json('[2,1]'), 'body[0]: 1 → 2'],
-    ['the last digit of a long id', json('{"id":12345678901234567890}'), json('{"id":12345678901234567891}'), 'body.id'],
+    [
+      'the last digit of a long id',
+      json('{"id":12345678901234567890}'),
+      json('{"id":12345678901234567891}'),
+      'body.id',
+    ],
     ['a number for a text', json('{"a":"1"}'), json('{"a":1}'), 'body.a: "1" → 1'],
     ['null for nothing', json('{}'), json('{"a":null}'), 'body.a: (absent) → null'],
     ['a value under __proto__', json('{"__proto__":1}'), json('{"__proto__":2}'), 'body.__proto__'],
@@ -48,8 +65,20 @@ describe.each(Object.entries(WAYS_IN))('through %s', (_, send) => {
     ['the method', json('1'), { ...json('1'), method: 'PUT' }, 'method: "POST" → "PUT"'],
     ['the media type', json('a'), { ...json('a'), headers: { 'content-type': 'text/csv' } }, 'headers.content-type'],
     ['a dropped credential', { headers: { 'x-api-key': 'k' } }, {}, 'headers.(credential)'],
-    ['a chosen header', { headers: { 'x-v': '1' } }, { headers: { 'x-v': '2' } }, 'headers.x-v', { matchHeaders: ['X-V'] }],
-    ['the neighbour of a volatile value', json('{"id":1,"n":{"id":1}}'), json('{"id":2,"n":{"id":2}}'), 'body.n.id', { volatile: [{ path: 'id' }] }],
+    [
+      'a chosen header',
+      { headers: { 'x-v': '1' } },
+      { headers: { 'x-v': '2' } },
+      'headers.x-v',
+      { matchHeaders: ['X-V'] },
+    ],
+    [
+      'the neighbour of a volatile value',
+      json('{"id":1,"n":{"id":1}}'),
+      json('{"id":2,"n":{"id":2}}'),
+      'body.n.id',
+      { volatile: [{ path: 'id' }] },
+    ],
   ])('a change of %s is no false pass', async (_, recorded, sent, shown, settings) => {
     await expect(replayOther(recorded, sent, settings)).rejects.toThrow(shown);
   });
@@ -63,18 +92,26 @@ describe.each(Object.entries(WAYS_IN))('through %s', (_, send) => {
 
   test('concurrent calls made in another order keep their own replies', async () => {
     const server = await echo();
-    const ask = (...words) => () => Promise.all(words.map(async (body) => JSON.parse((await send(server.url, { method: 'POST', body })).bytes).got));
+    const ask =
+      (...words) =>
+      () =>
+        Promise.all(
+          words.map(async (body) => JSON.parse((await send(server.url, { method: 'POST', body })).bytes).got),
+        );
     const { cassette } = await recordAndReplay(server, ask('cat', 'dog'));
     expect(await cassette.replay(ask('dog', 'cat'))).toEqual(['dog', 'cat']);
   });
 
   test('servers on new ports match, and stay distinct', async () => {
     const start = () => Promise.all(['a', 'b'].map((name) => startServer(() => name)));
-    const ask = (...servers) => async () => {
-      const names = [];
-      for (const [index, { url }] of servers.entries()) names.push(JSON.parse((await send(`${url}/${index >> 1}`)).bytes));
-      return names;
-    };
+    const ask =
+      (...servers) =>
+      async () => {
+        const names = [];
+        for (const [index, { url }] of servers.entries())
+          names.push(JSON.parse((await send(`${url}/${index >> 1}`)).bytes));
+        return names;
+      };
     const [[a, b], [c, d]] = [await start(), await start()];
     const cassette = newCassette();
     await cassette.record(ask(a, b, b, a));
@@ -119,7 +156,9 @@ describe.each(Object.entries(WAYS_IN))('through %s', (_, send) => {
 
 test('requests that mean the same get their replies in order, however each is spelt', async () => {
   const server = await inTurn(1, 2);
-  const ask = (...bodies) => async () => [await postJson(server.url, bodies[0]), await postJson(server.url, bodies[1])];
+  const ask =
+    (...bodies) =>
+    async () => [await postJson(server.url, bodies[0]), await postJson(server.url, bodies[1])];
   const { cassette } = await recordAndReplay(server, ask('{"a":1,"b":2}', '{"b":2,"a":1}'));
   expect(await cassette.replay(ask('{"b":2,"a":1}', '{"b":2,"a":1}'))).toEqual([1, 2]);
 });
@@ -127,7 +166,8 @@ test('requests that mean the same get their replies in order, however each is sp
 test('one changed word of a long prompt is shown', async () => {
   const server = await echo();
   const filler = 'Answer with care. '.repeat(100);
-  const ask = (word) => () => postJson(server.url, { messages: [{ role: 'system', content: `${filler}Be ${word}. ${filler}` }] });
+  const ask = (word) => () =>
+    postJson(server.url, { messages: [{ role: 'system', content: `${filler}Be ${word}. ${filler}` }] });
   const { cassette } = await recordAndReplay(server, ask('brief'));
   const error = await failureOf(cassette.replay(ask('verbose')));
   expect(error.message).toMatch(/body\.messages\[0\]\.content: "….{30}brief.{30}…" → "….{30}verbose.{30}…"/);
@@ -149,12 +189,14 @@ test('a tool loop whose turns share their first message ends', async () => {
 
 test('a form with a file matches whatever its boundary, and not with a changed byte', async () => {
   const server = await startServer(() => ({}));
-  const upload = (last, name = 'a.bin') => () => {
-    const body = new FormData();
-    body.set('title', 'Report');
-    body.set('file', new Blob([new Uint8Array([0xff, 0xfe, last])]), name);
-    return getJson(server.url, { method: 'POST', body });
-  };
+  const upload =
+    (last, name = 'a.bin') =>
+    () => {
+      const body = new FormData();
+      body.set('title', 'Report');
+      body.set('file', new Blob([new Uint8Array([0xff, 0xfe, last])]), name);
+      return getJson(server.url, { method: 'POST', body });
+    };
   const { cassette } = await recordAndReplay(server, upload(0));
   await expect(cassette.replay(upload(1))).rejects.toThrow('body[1].bytes');
   await expect(cassette.replay(upload(0, 'b.bin'))).rejects.toThrow('b.bin');
@@ -163,9 +205,14 @@ test('a form with a file matches whatever its boundary, and not with a changed b
 test('a redirect within a server that has moved keeps its credential', async () => {
   const start = () =>
     startServer((request, response) =>
-      request.url === '/new' ? 'arrived' : response.writeHead(302, { location: `http://${request.headers.host}/new` }).end(),
+      request.url === '/new'
+        ? 'arrived'
+        : response.writeHead(302, { location: `http://${request.headers.host}/new` }).end(),
     );
-  const ask = ({ url }) => () => getJson(url, { headers: { authorization: 'Bearer k' } });
+  const ask =
+    ({ url }) =>
+    () =>
+      getJson(url, { headers: { authorization: 'Bearer k' } });
   const cassette = newCassette();
   await cassette.record(ask(await start()));
   expect(await cassette.replay(ask(await start()))).toBe('arrived');

@@ -115,22 +115,33 @@ test('a reply that is read only after the function has returned is recorded whol
 
 test.each([301, 302, 303, 307, 308])('a %i to another server keeps the final URL, method and body', async (status) => {
   const target = await startServer(({ method, body }) => ({ method, body: String(body) }));
-  const first = await startServer((_, response) => response.writeHead(status, { location: `${target.url}/there` }).end('moved'));
+  const first = await startServer((_, response) =>
+    response.writeHead(status, { location: `${target.url}/there` }).end('moved'),
+  );
   const post = async (redirect) => {
     const response = await fetch(first.url, { method: 'POST', body: 'hello', redirect });
     return [response.status, response.url, response.redirected, await response.text()];
   };
   const unrecorded = [await post('follow'), await post('manual')];
-  const { live, replayed } = await recordAndReplay([first, target], async () => [await post('follow'), await post('manual')]);
+  const { live, replayed } = await recordAndReplay([first, target], async () => [
+    await post('follow'),
+    await post('manual'),
+  ]);
   expect(live).toEqual(unrecorded);
   expect(replayed).toEqual(unrecorded);
 });
 
 describe.each(Object.entries(WAYS_IN))('a failure through %s', (_, send) => {
-  const outcome = (url) => send(url).then(({ status }) => status, (error) => [error.name, error.message, codeOf(error)]);
+  const outcome = (url) =>
+    send(url).then(
+      ({ status }) => status,
+      (error) => [error.name, error.message, codeOf(error)],
+    );
 
   test('a socket reset between two replies is not lost', async () => {
-    const server = await startServer((request) => (server.requests.length === 2 ? void request.socket.resetAndDestroy() : {}));
+    const server = await startServer((request) =>
+      server.requests.length === 2 ? void request.socket.resetAndDestroy() : {},
+    );
     const { live, replayed } = await recordAndReplay(server, async () => [
       await outcome(server.url),
       await outcome(server.url),
@@ -170,13 +181,17 @@ describe.each(Object.entries(WAYS_IN))('a failure through %s', (_, send) => {
 
 test('a reply that came after the code stopped waiting is as late in replay', async () => {
   const server = await startServer(() => sleep(300, {}));
-  const { live, replayed } = await recordAndReplay(server, () => Promise.race([getJson(server.url), sleep(100, 'gave up')]));
+  const { live, replayed } = await recordAndReplay(server, () =>
+    Promise.race([getJson(server.url), sleep(100, 'gave up')]),
+  );
   expect([live, replayed]).toEqual(['gave up', 'gave up']);
 });
 
 test('a TLS server that offers HTTP/2 gives the same result as with no recorder', async () => {
   const { key, cert } = newCertificate();
-  const server = await listen(createSecureServer({ key, cert, allowHTTP1: true }, (request, response) => response.end(request.httpVersion)));
+  const server = await listen(
+    createSecureServer({ key, cert, allowHTTP1: true }, (request, response) => response.end(request.httpVersion)),
+  );
   const url = `https://127.0.0.1:${server.port}/`;
   const callAll = async () => [
     String((await nodeRequest(url, { ca: cert })).bytes),
@@ -194,7 +209,13 @@ describe('a recording made through a proxy', () => {
   const PASSWORD = 'pr0xyPassw0rd81kqp';
   const credentials = `user:${PASSWORD}`;
   const viaAxios = (url, port) =>
-    axios.get(url, { proxy: port ? { protocol: 'http', host: '127.0.0.1', port, auth: { username: 'user', password: PASSWORD } } : false }).then(({ data }) => data);
+    axios
+      .get(url, {
+        proxy: port
+          ? { protocol: 'http', host: '127.0.0.1', port, auth: { username: 'user', password: PASSWORD } }
+          : false,
+      })
+      .then(({ data }) => data);
   const viaTunnel = (url, port) =>
     getJson(url, port && { dispatcher: new ProxyAgent(`http://${credentials}@127.0.0.1:${port}`) });
 

@@ -9,15 +9,26 @@ const HOUR = 3_600_000;
 
 test('a prompt with the time and a UUID is no false alarm, even with one more read of the clock', async () => {
   const server = await startServer(() => sleep(30, {}));
-  const ask = (word, log = () => {}) => async () => {
-    const prompts = [];
-    for (const turn of [1, 2]) {
-      log();
-      prompts.push([word, turn, Date.now(), new Date().toISOString(), Date(), randomUUID(), crypto.randomUUID(), Math.random()]);
-      await postJson(server.url, prompts.at(-1));
-    }
-    return prompts;
-  };
+  const ask =
+    (word, log = () => {}) =>
+    async () => {
+      const prompts = [];
+      for (const turn of [1, 2]) {
+        log();
+        prompts.push([
+          word,
+          turn,
+          Date.now(),
+          new Date().toISOString(),
+          Date(),
+          randomUUID(),
+          crypto.randomUUID(),
+          Math.random(),
+        ]);
+        await postJson(server.url, prompts.at(-1));
+      }
+      return prompts;
+    };
   const { live, cassette } = await recordAndReplay(server, ask('hello'));
   expect(live[1][2] - live[0][2]).toBeGreaterThan(0);
   expect(live[0][5]).toMatch(/^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/);
@@ -70,7 +81,10 @@ test('timers move the clock, and a loop that spins until a deadline ends', async
 
 test.each([
   ['a pause between polls', async (url, ms) => [await getJson(url), await sleep(ms), await getJson(url)]],
-  ['a time-out signal', (url, ms) => getJson(`${url}/hang`, { signal: AbortSignal.timeout(ms) }).catch(({ name }) => name)],
+  [
+    'a time-out signal',
+    (url, ms) => getJson(`${url}/hang`, { signal: AbortSignal.timeout(ms) }).catch(({ name }) => name),
+  ],
   ['a time-out race', (url, ms) => Promise.race([getJson(`${url}/hang`).catch(() => {}), sleep(ms, 'late')])],
 ])('%s takes no time in replay', async (_, code) => {
   const server = await startServer(({ url }) => (url === '/hang' ? undefined : {}));
@@ -95,7 +109,10 @@ test('a time-out that never ran out while recording does not in replay', async (
 
 test('nothing about time or chance is stored for code that uses neither', async () => {
   const server = await startServer(() => ({}));
-  const { cassette } = await recordAndReplay(server, async () => [await postJson(server.url, 1), await nodeRequest(server.url)]);
+  const { cassette } = await recordAndReplay(server, async () => [
+    await postJson(server.url, 1),
+    await nodeRequest(server.url),
+  ]);
   expect(cassette.text()).not.toMatch(/scopes|clock/);
 });
 

@@ -25,7 +25,9 @@ function setEnv(name, value) {
 describe('false passes', () => {
   test('a call made once too often says so', async () => {
     const { cassette, getOne } = await recordOneGet();
-    await expect(cassette.replay(async () => [await getOne(), await getOne()])).rejects.toThrow('was recorded once, asked twice');
+    await expect(cassette.replay(async () => [await getOne(), await getOne()])).rejects.toThrow(
+      'was recorded once, asked twice',
+    );
   });
 
   test('a missing cassette names the file and the way to record it, and nothing runs', async () => {
@@ -127,7 +129,9 @@ describe('recording again', () => {
   test('a new date, request id and port rewrite nothing, and a new body does', async () => {
     const cassette = newCassette();
     const record = async (id, body) => {
-      const server = await startServer((_, response) => response.writeHead(200, { date: id, 'x-request-id': id }).end(body));
+      const server = await startServer((_, response) =>
+        response.writeHead(200, { date: id, 'x-request-id': id }).end(body),
+      );
       await cassette.record(() => getJson(server.url));
       return statSync(cassette.file).ino;
     };
@@ -156,7 +160,10 @@ describe('recording again', () => {
 describe('a cassette as people save it', () => {
   test('CRLF and a byte-order mark change nothing, and an edited reply takes effect', async () => {
     const { cassette, getOne } = await recordOneGet();
-    writeFileSync(cassette.file, `\uFEFF${cassette.text().replaceAll('\n', '\r\n').replace('"/one"', '"edited by hand"')}`);
+    writeFileSync(
+      cassette.file,
+      `\uFEFF${cassette.text().replaceAll('\n', '\r\n').replace('"/one"', '"edited by hand"')}`,
+    );
     expect(await cassette.replay(getOne)).toEqual({ url: 'edited by hand' });
   });
 
@@ -167,11 +174,19 @@ describe('a cassette as people save it', () => {
     ['conflicted', (text) => text.replace('  "calls"', '<<<<<<< HEAD\n  "calls"'), /calls\.json:3: .*conflict markers/],
     ['of a later format', (text) => text.replace('"format": 1', '"format": 2'), /calls\.json:2: .*\n.*upgrade/],
     ["another tool's", () => '{"log":{"entries":[]}}', /realm-replay import/],
-    ['wrong in a type', (text) => text.replace('200', '"200"'), /calls\.json:11: 'calls\[0\]\.response\.status' must be/],
+    [
+      'wrong in a type',
+      (text) => text.replace('200', '"200"'),
+      /calls\.json:11: 'calls\[0\]\.response\.status' must be/,
+    ],
     ['wrong in a key', (text) => text.replace('"body"', '"bdy"'), /Unknown key 'bdy'.*\nDid you mean 'body'/],
     ['wrong in a URL', (text) => text.replace('http://', ''), /calls\.json:7: .*whole URL/],
     ['wrong in a header', (text) => text.replace('"connection"', '"con nection"'), /calls\.json:\d+: .*valid header/],
-    ['nested too deep', (text) => text.replace('"/one"', `${'['.repeat(9999)}${']'.repeat(9999)}`), /nesting limit, 200/],
+    [
+      'nested too deep',
+      (text) => text.replace('"/one"', `${'['.repeat(9999)}${']'.repeat(9999)}`),
+      /nesting limit, 200/,
+    ],
   ])('one that is %s gets a message with the place', async (_, damage, message) => {
     const { cassette, getOne } = await recordOneGet();
     writeFileSync(cassette.file, damage(cassette.text()));
@@ -182,14 +197,17 @@ describe('a cassette as people save it', () => {
 });
 
 describe('living with other code', () => {
-  test.each(Object.entries(WAYS_IN))('concurrent cassettes on one URL keep their own replies through %s', async (_, send) => {
-    const server = await startServer(() => server.requests.length);
-    const twice = async () => `${(await send(server.url)).bytes} ${(await send(server.url)).bytes}`;
-    const cassettes = [newCassette(), newCassette()];
-    for (const cassette of cassettes) await cassette.record(twice);
-    const results = await Promise.all([...cassettes.map((cassette) => cassette.replay(twice)), twice()]);
-    expect(results).toEqual(['1 2', '3 4', '5 6']);
-  });
+  test.each(Object.entries(WAYS_IN))(
+    'concurrent cassettes on one URL keep their own replies through %s',
+    async (_, send) => {
+      const server = await startServer(() => server.requests.length);
+      const twice = async () => `${(await send(server.url)).bytes} ${(await send(server.url)).bytes}`;
+      const cassettes = [newCassette(), newCassette()];
+      for (const cassette of cassettes) await cassette.record(twice);
+      const results = await Promise.all([...cassettes.map((cassette) => cassette.replay(twice)), twice()]);
+      expect(results).toEqual(['1 2', '3 4', '5 6']);
+    },
+  );
 
   test('the innermost cassette wins', async () => {
     const { cassette, getOne } = await recordOneGet();
@@ -198,25 +216,28 @@ describe('living with other code', () => {
   });
 
   describe.each(['fetch', 'node:http'])("the user's own MSW server, through %s", (way) => {
-    test.each(['before', 'inside', 'before, and stops inside'])('answers its own URL when it starts %s', async (order) => {
-      const server = await startServer(() => 'real');
-      const mocks = setupServer(mswHttp.get(`${server.url}/mocked`, () => HttpResponse.json('mocked')));
-      const read = async (path) => JSON.parse((await WAYS_IN[way](server.url + path)).bytes);
-      const start = () => mocks.listen({ onUnhandledRequest: 'bypass' });
-      const code = async () => {
-        if (order === 'inside') start();
-        const replies = [await read('/mocked'), await read('/recorded')];
-        if (order !== 'before') mocks.close();
-        return [...replies, await read('/recorded')];
-      };
-      const cassette = newCassette();
-      for (const run of [cassette.record, cassette.replay]) {
-        if (order !== 'inside') start();
-        expect(await run(code).finally(() => mocks.close())).toEqual(['mocked', 'real', 'real']);
-      }
-      expect(cassette.calls()).toHaveLength(2);
-      expect(server.requests).toHaveLength(2);
-    });
+    test.each(['before', 'inside', 'before, and stops inside'])(
+      'answers its own URL when it starts %s',
+      async (order) => {
+        const server = await startServer(() => 'real');
+        const mocks = setupServer(mswHttp.get(`${server.url}/mocked`, () => HttpResponse.json('mocked')));
+        const read = async (path) => JSON.parse((await WAYS_IN[way](server.url + path)).bytes);
+        const start = () => mocks.listen({ onUnhandledRequest: 'bypass' });
+        const code = async () => {
+          if (order === 'inside') start();
+          const replies = [await read('/mocked'), await read('/recorded')];
+          if (order !== 'before') mocks.close();
+          return [...replies, await read('/recorded')];
+        };
+        const cassette = newCassette();
+        for (const run of [cassette.record, cassette.replay]) {
+          if (order !== 'inside') start();
+          expect(await run(code).finally(() => mocks.close())).toEqual(['mocked', 'real', 'real']);
+        }
+        expect(cassette.calls()).toHaveLength(2);
+        expect(server.requests).toHaveLength(2);
+      },
+    );
   });
 });
 
@@ -227,7 +248,10 @@ describe('the environment', () => {
     setEnv('OPENAI_BASE_URL', `${server.url}/v1`);
     setEnv('UNRELATED_TOKEN', 'Qw9e8r7t6y5u4i3o2p1a');
     const cassette = newCassette();
-    const list = async () => [(await new OpenAI().models.list()).data, Object.keys({ ...process.env }).includes('OPENAI_API_KEY')];
+    const list = async () => [
+      (await new OpenAI().models.list()).data,
+      Object.keys({ ...process.env }).includes('OPENAI_API_KEY'),
+    ];
     await cassette.record(list);
     vi.unstubAllEnvs();
     expect(await cassette.replay(list)).toEqual([[], true]);

@@ -1,5 +1,5 @@
 import type { ClientHttp2Session } from 'node:http2';
-import type { Socket, TcpNetConnectOpts } from 'node:net';
+import type { LookupFunction, Socket, TcpNetConnectOpts } from 'node:net';
 import { currentSession } from '../session.js';
 import { patch } from './patch.js';
 
@@ -42,10 +42,9 @@ function guardSockets(): void {
     if (path) socketPaths.set(socket, path);
     const refusal = path ? refuse('a connection', path) : refuse('a connection', host || 'localhost', Number(port));
     if (!refusal) return callReal();
-    // As with a real failure, writes wait and the error comes later.
-    Reflect.set(socket, 'connecting', true);
-    process.nextTick(() => socket.destroy(refusal));
-    return socket;
+    // A look-up that fails takes the socket down the path of a real failure, which every client is ready for.
+    const lookup: LookupFunction = (_name, _options, done) => process.nextTick(done, refusal);
+    return callReal([{ host: 'refused.invalid', port: 1, lookup }]);
   });
   // A kept-alive socket may have been opened before the session began.
   for (const method of ['write', 'end']) {

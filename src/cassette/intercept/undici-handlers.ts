@@ -5,10 +5,40 @@ import type { Reply, ReplyHead } from '../session.js';
 
 type Abort = (reason?: unknown) => void;
 
-interface Controller {
-  abort: Abort;
-  pause(): void;
-  resume(): void;
+/** The hold that a handler of the second style has on its request. */
+class Controller {
+  aborted = false;
+  reason: unknown;
+  paused = false;
+  readonly #abort: Abort;
+  #onResume: (() => void) | undefined;
+
+  constructor(abort: Abort) {
+    this.#abort = abort;
+  }
+
+  abort(reason?: unknown): void {
+    this.aborted = true;
+    this.reason = reason;
+    this.#abort(reason);
+    this.resume();
+  }
+
+  pause(): void {
+    this.paused = true;
+  }
+
+  resume(): void {
+    this.paused = false;
+    this.#onResume?.();
+  }
+
+  whenResumed(): Promise<void> | undefined {
+    if (!this.paused) return undefined;
+    return new Promise((resolve) => {
+      this.#onResume = resolve;
+    });
+  }
 }
 
 /** undici has two styles of handler. Its clients use the first up to version 7, and its interceptors the second. */
@@ -32,13 +62,16 @@ interface Listener {
   onData(chunk: Buffer): void;
   onEnd(): void;
   onError(error: unknown): void;
+  /** An interceptor pauses a reply while it decides on a retry. Clients only do so to save memory. */
+  whenResumed?(): Promise<void> | undefined;
 }
 
-/** One way to speak to a handler of either style. A body is in memory already, so requests to pause are ignored. */
+/** One way to speak to a handler of either style. */
 export function listenTo(handler: ClientHandler, abort: Abort): Listener {
-  const controller: Controller = { abort, pause() {}, resume() {} };
   if (handler.onRequestStart) {
+    const controller = new Controller(abort);
     return {
+      whenResumed: () => controller.whenResumed(),
       onStart: () => handler.onRequestStart?.(controller, {}),
       onHead: (head) => handler.onResponseStart?.(controller, head.status, storeHeaders(head.headers), head.statusText),
       onData: (chunk) => handler.onResponseData?.(controller, chunk),
@@ -50,7 +83,7 @@ export function listenTo(handler: ClientHandler, abort: Abort): Listener {
     onStart: () => handler.onConnect?.(abort),
     onHead({ status, statusText, headers }) {
       const raw = headers.flat().map((text) => Buffer.from(text, 'latin1'));
-      handler.onHeaders?.(status, raw, controller.resume, statusText);
+      handler.onHeaders?.(status, raw, () => {}, statusText);
     },
     onData: (chunk) => handler.onData?.(chunk),
     onEnd: () => handler.onComplete?.([]),

@@ -81,9 +81,11 @@ async function answer(
     signal.throwIfAborted();
     client.onHead(reply);
     for await (const chunk of reply.body) {
+      await client.whenResumed?.();
       signal.throwIfAborted();
       client.onData(chunk);
     }
+    await client.whenResumed?.();
     signal.throwIfAborted();
     isOver = true;
     client.onEnd();

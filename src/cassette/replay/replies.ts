@@ -50,7 +50,8 @@ export function wireReply(call: Call, response: StoredResponse, delivery: Delive
   if (!hasBody(call.request.method, status)) return { status, statusText, headers, body: [] };
   const isWhole = !call.failure && !call.abandoned;
   const plain = bytesOf(contentOf(body));
-  const packed = body && isCompressed(headers) ? compress(plain, headers, isWhole) : plain;
+  const packed =
+    isCompressed(headers) && response.headers['content-length'] !== '0' ? compress(plain, headers, isWhole) : plain;
   if (!packed) headers = headers.filter(([name]) => name !== 'content-encoding');
   const bytes = packed ?? plain;
   // A reply that was cut short must promise more than it gives.
