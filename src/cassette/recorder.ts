@@ -32,8 +32,8 @@ export interface Recorder {
   run: Run;
   /** Copies a step's calls, clocks and stand-ins from an older cassette: one attempt, or all and the transcript. */
   adopt(cassette: Cassette, label: ScopeLabel): void;
-  /** The calls that have ended so far, cleaned. It is not checked for fragments of secrets. */
-  snapshot(): Promise<Cassette>;
+  /** The calls that have ended so far, cleaned: all, or one step's. It is not checked for fragments of secrets. */
+  snapshot(step?: string): Promise<Cassette>;
   /** Throws a `UserError` if a fragment of a secret is left, or something could not be recorded. */
   finish(): Promise<Cassette>;
   /** Ends a recording whose code failed with `cause`. Throws if something was refused, which is the likely reason. */
@@ -52,7 +52,7 @@ export async function startRecording(options: RecordingOptions): Promise<Recorde
   return {
     run: (scope, fn) => runIntercepted(recording.sessionFor(scope), fn),
     adopt: (cassette, label) => recording.assembly.adopt(cassette, label, options.known),
-    snapshot: async () => outsideSession(() => recording.snapshot()),
+    snapshot: async (step) => outsideSession(() => recording.snapshot(step)),
     finish: () => outsideSession(() => recording.finish()),
     discard(cause) {
       recording.close();
@@ -101,10 +101,11 @@ class Recording {
     return [...this.#scopes.values()].some(isLive) || this.assembly.hasCalls(step);
   }
 
-  snapshot(): Cassette {
+  snapshot(step?: string): Cassette {
     const { known, root } = this.#options;
-    const scopes = [...this.#scopes.values()].sort((a, b) => compareLabels(a.label, b.label));
-    for (const scope of scopes) scope.learn();
+    const all = [...this.#scopes.values()].sort((a, b) => compareLabels(a.label, b.label));
+    for (const scope of all) scope.learn();
+    const scopes = all.filter(({ label }) => step === undefined || label.step === step);
     const calls = scopes.flatMap((scope) => scope.storedCalls());
     return this.assembly.cassetteWith({
       calls,

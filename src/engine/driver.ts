@@ -10,6 +10,8 @@ export interface Runtime {
   newId(): string;
   /** Waits for a retry or a rate limit. */
   sleep(ms: number): Promise<void>;
+  /** Starts an attempt's time limit, and returns the function that ends it. By default it is a plain timer. */
+  startLimit?(ms: number, expire: () => void): () => void;
 }
 
 interface Attempt {

@@ -9,9 +9,17 @@ const RESERVED_ON_WINDOWS = /^(?:con|prn|aux|nul|com\d|lpt\d)$/;
  * ignores case. Plain lower-case words are only joined by hyphens; any other name also gets a digest, after a dot.
  */
 export function fileNameFor(name: string): string {
-  if (name.length <= LONGEST && PLAIN_WORDS.test(name) && !RESERVED_ON_WINDOWS.test(name)) {
-    return name.replaceAll(' ', '-');
-  }
+  return PLAIN_WORDS.test(name) && isLegalFileName(name.replaceAll(' ', '-'))
+    ? name.replaceAll(' ', '-')
+    : digestedFileName(name);
+}
+
+/** Whether a name is short and legal everywhere just as it is. */
+export function isLegalFileName(name: string): boolean {
+  return name.length <= LONGEST && /^\w[\w-]*$/.test(name) && !RESERVED_ON_WINDOWS.test(name.toLowerCase());
+}
+
+export function digestedFileName(name: string): string {
   const letters = name.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
   const words = (letters.match(/[a-z0-9_]+/g) ?? []).join('-').slice(0, LONGEST);
   // Windows reserves these names whatever follows the dot.

@@ -1,4 +1,5 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { messageOf, UserError } from './user-error.js';
 
@@ -18,16 +19,21 @@ const CAUSES = new Map([
 ]);
 
 /** Writes each file whole or not at all, in order, creating its folder. */
-export async function writeFiles(entries: readonly { file: string; content: string | Buffer }[]): Promise<void> {
-  const { default: writeFileAtomic } = await import('write-file-atomic');
+export function writeFiles(entries: readonly { file: string; content: string | Buffer }[]): void {
+  // Loaded here, since a replay writes nothing.
+  const writeFileAtomic: typeof import('write-file-atomic') = createRequire(import.meta.url)('write-file-atomic');
   for (const { file, content } of entries) {
     try {
-      await mkdir(dirname(file), { recursive: true });
+      mkdirSync(dirname(file), { recursive: true });
       // The library makes one write and ignores how much of it fitted, so on a full disk it would keep half a file.
-      await writeFileAtomic(file, '', { tmpfileCreated: (temporary) => writeFile(temporary, content) });
+      writeFileAtomic.sync(file, '', { tmpfileCreated: (temporary) => writeFileSync(temporary, content) });
     } catch (cause) {
-      const { reason = messageOf(cause), fix } = CAUSES.get((cause as NodeJS.ErrnoException).code ?? '') ?? {};
-      throw new UserError(`The file cannot be written: ${reason}.`, { file, fix, cause });
+      throw cannotWrite(file, cause);
     }
   }
+}
+
+export function cannotWrite(file: string, cause: unknown): UserError {
+  const { reason = messageOf(cause), fix } = CAUSES.get((cause as NodeJS.ErrnoException).code ?? '') ?? {};
+  return new UserError(`The file cannot be written: ${reason}.`, { file, fix, cause });
 }

@@ -14,7 +14,7 @@ export async function openForRecording(file: string, settings: CassetteSettings)
     const cassette = await recorder.finish();
     const old = readOld(file);
     if (old && differOnlyInNoise(old, cassette)) return;
-    await writeFiles([{ file, content: serializeCassette(cassette) }]);
+    writeFiles([{ file, content: serializeCassette(cassette) }]);
   };
   return {
     file,

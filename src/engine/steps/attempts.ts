@@ -1,5 +1,6 @@
 import { present } from '../../support/present.js';
 import { own } from '../../support/values.js';
+import type { Runtime } from '../driver.js';
 import { buildEvidence, type EvidenceDetails } from '../evidence.js';
 import { rateLimitedSeconds, waitForTurn } from '../rate-limit.js';
 import type { RunHandle } from '../run-handle.js';
@@ -34,7 +35,7 @@ export async function runAttempts(handle: RunHandle, prepared: PreparedStep, wor
     const timeoutMs = Math.min(fullMs, leftMs);
     const startedAt = handle.now();
     const began = runtime.now().getTime();
-    const result = await attemptWithin(timeoutMs, prepared, attempt, work);
+    const result = await attemptWithin(runtime, timeoutMs, prepared, attempt, work);
     leftMs -= 'timedOut' in result ? timeoutMs : Math.max(0, runtime.now().getTime() - began);
 
     const next = 'error' in result ? afterFailure(handle, prepared, result.error, { attempt, leftMs }) : undefined;
@@ -60,6 +61,7 @@ export async function runAttempts(handle: RunHandle, prepared: PreparedStep, wor
 
 /** Never rejects. At the time limit the signal is aborted, but the work is not stopped. */
 export function attemptWithin(
+  { startLimit = startTimer }: Runtime,
   timeoutMs: number,
   { name, step }: PreparedStep,
   attempt: number,
@@ -70,7 +72,7 @@ export function attemptWithin(
     let ended = false;
     const end = (result: AttemptResult): void => {
       ended = true;
-      clearTimeout(timer);
+      endLimit();
       resolve(result);
     };
     const expire = (): void => {
@@ -80,12 +82,17 @@ export function attemptWithin(
       end({ error: workflowError('STEP_TIMEOUT', message, { stepId: name, retryable }), timedOut: true });
       controller.abort();
     };
-    // The timer stays referenced. Otherwise Node would exit, silently, under work that never settles.
-    const timer = setTimeout(expire, Math.min(timeoutMs, LONGEST_TIMER_MS));
+    const endLimit = startLimit(Math.min(timeoutMs, LONGEST_TIMER_MS), expire);
     work({ attempt, signal: controller.signal, timeoutMs, expire }).then(end, (thrown) =>
       end({ error: asStepError(thrown) }),
     );
   });
+}
+
+/** The timer stays referenced. Otherwise Node would exit, silently, under work that never settles. */
+function startTimer(ms: number, expire: () => void): () => void {
+  const timer = setTimeout(expire, ms);
+  return () => clearTimeout(timer);
 }
 
 export function attemptEvidence(

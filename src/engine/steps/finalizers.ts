@@ -34,7 +34,10 @@ async function runFinalizer(handle: RunHandle, prepared: PreparedStep): Promise<
 
   handle.setting.stepStarted?.(finalizer);
   const startedAt = handle.now();
-  const result = judge(finalizer, await attemptWithin(leaseSeconds * 1000, prepared, 1, workOf(handle, prepared)));
+  const result = judge(
+    finalizer,
+    await attemptWithin(handle.setting.runtime, leaseSeconds * 1000, prepared, 1, workOf(handle, prepared)),
+  );
   const error = 'error' in result ? result.error : undefined;
   const evidence = attemptEvidence(handle, prepared, startedAt, result);
   const outcome = error ? 'failed' : 'completed';
