@@ -50,6 +50,12 @@ export {
   WorkflowError,
   type WorkflowErrorOptions,
 } from './engine/workflow-error.js';
+export type { ExpectedEvidence, MockOperations, MockReply, TestFixture } from './fixture/format.js';
+export { loadFixtureFromFile, loadFixtureFromString, loadFixturesFromDir } from './fixture/read-fixture.js';
+export type { Coverage, Difference, FixtureReport, Report } from './report/model.js';
+export { type ReplayFlowOptions, recordFlow, replayFlow, runFixtureTests } from './run/flow-functions.js';
+export type { RecordOptions } from './run/record/options.js';
+export type { RunFixtureTestsOptions, TestResult } from './run/run-fixture-tests.js';
 export { InMemoryStore } from './stores/in-memory-store.js';
 export { VERSION } from './support/version.js';
 export { createAgentDispatcher } from './testing/agent-dispatcher.js';

@@ -1,0 +1,120 @@
+import { appendFileSync, existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Cassette } from '../../cassette/format.js';
+import type { Secrets } from '../../cassette/secrets/secrets.js';
+import type { Entry } from '../../fixture/entries.js';
+import { parseJson } from '../../support/parse-json.js';
+import type { JsonObject } from '../../support/values.js';
+import { cannotWrite, writeFiles } from '../../support/write-files.js';
+import type { Flow } from '../flow.js';
+import { folderNameOf, stemOf } from '../locations.js';
+import type { RunNotes } from '../run-notes.js';
+import { prepareWorkFolder, workFolder } from '../work-folder.js';
+import type { Earlier } from './earlier.js';
+import type { Target } from './existing.js';
+
+/** A later line about the same thing replaces an earlier one. */
+export type JournalLine =
+  | { params: JsonObject }
+  | { notes: RunNotes }
+  | { step: string; sending: string }
+  | { step: string; entries: Entry[]; cassette?: Cassette; mocked?: boolean };
+
+/** What a recording that was interrupted, or not saved, had got. */
+export interface Draft extends Earlier {
+  /** By step: a write that was about to be sent when the recording stopped. */
+  unsettledWrites: Map<string, string>;
+  lines: JournalLine[];
+}
+
+export function readDraft(flow: Flow, target: Target, expectedEnding: string | undefined): Draft | undefined {
+  const file = journalFile(flow, target);
+  if (!existsSync(file)) return undefined;
+  // The last line is torn if the process was killed while writing it.
+  const lines = readFileSync(file, 'utf8').split('\n').map(parseJson).filter(Boolean) as JournalLine[];
+  return draftOf(lines, expectedEnding);
+}
+
+export function draftOf(lines: readonly JournalLine[], expectedEnding: string | undefined): Draft {
+  const draft: Draft = { params: {}, notes: {}, steps: new Map(), unsettledWrites: new Map(), lines: [...lines] };
+  const wantsFailures = expectedEnding !== undefined && expectedEnding !== 'completed';
+  for (const line of lines) {
+    if ('params' in line) draft.params = line.params;
+    else if ('notes' in line) draft.notes = line.notes;
+    else if ('sending' in line) draft.unsettledWrites.set(line.step, line.sending);
+    else {
+      const { step, entries, cassette, mocked = false } = line;
+      draft.unsettledWrites.delete(step);
+      draft.steps.set(step, {
+        entries,
+        cassette,
+        mocked,
+        trusted: wantsFailures || entries.at(-1)?.status !== 'error',
+      });
+    }
+  }
+  return draft;
+}
+
+/** Notes a recording's progress on disk as it goes, so that nothing paid for or posted has to be repeated. */
+export class Journal {
+  readonly #file: string;
+  readonly #secrets: Secrets;
+  #lines: JournalLine[];
+  /** How many secrets were known when the file was last written whole. */
+  #cleanedFor = -1;
+
+  constructor(flow: Flow, target: Target, secrets: Secrets, kept: readonly JournalLine[]) {
+    prepareWorkFolder(flow.root);
+    this.#file = journalFile(flow, target);
+    this.#secrets = secrets;
+    this.#lines = [...kept];
+  }
+
+  get lines(): readonly JournalLine[] {
+    return this.#lines;
+  }
+
+  add(...lines: JournalLine[]): void {
+    const added = lines.flatMap((line) => this.#withoutFragments(line));
+    this.#lines.push(...added);
+    if (this.#cleanedFor === this.#secrets.count) {
+      this.#append(
+        textOf(added),
+        lines.some((line) => 'sending' in line),
+      );
+      return;
+    }
+    // A value in an earlier line may only now have turned out to be a secret.
+    this.#lines = this.#lines.map((line) => this.#secrets.cleanValue(line));
+    writeFiles([{ file: this.#file, content: textOf(this.#lines) }]);
+    this.#cleanedFor = this.#secrets.count;
+  }
+
+  remove(): void {
+    rmSync(this.#file, { force: true });
+  }
+
+  /** Of a step that holds a piece of a secret, only the fact that it ended is kept. */
+  #withoutFragments(line: JournalLine): JournalLine[] {
+    if (this.#secrets.findFragments(JSON.stringify(line)).length === 0) return [line];
+    if ('sending' in line) return [{ step: line.step, sending: 'a request' }];
+    return 'entries' in line ? [{ step: line.step, entries: [] }] : [];
+  }
+
+  #append(text: string, mustReachDisk: boolean): void {
+    try {
+      appendFileSync(this.#file, text, { flush: mustReachDisk });
+    } catch (cause) {
+      throw cannotWrite(this.#file, cause);
+    }
+  }
+}
+
+export function journalFile(flow: Flow, { files }: Target): string {
+  return join(workFolder(flow.root), folderNameOf(flow), `${stemOf(files.fixture)}.jsonl`);
+}
+
+function textOf(lines: readonly JournalLine[]): string {
+  return lines.map((line) => `${JSON.stringify(line)}\n`).join('');
+}

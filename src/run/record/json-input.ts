@@ -1,0 +1,37 @@
+import { resolve } from 'node:path';
+import { NESTING_LIMIT, tooDeep } from '../../support/limits.js';
+import { lineAt, readText } from '../../support/read-text.js';
+import { UserError } from '../../support/user-error.js';
+import { isObject, type JsonObject, jsonCopy } from '../../support/values.js';
+
+/** Reads a flag's `JSON` or `@file`. Messages quote none of it, since it may hold a secret. */
+export function parseJsonInput(input: JsonObject | string, flag: string): JsonObject {
+  const file = typeof input === 'string' && input.startsWith('@') ? resolve(input.slice(1)) : undefined;
+  const value = typeof input === 'string' ? parse(file ? readText(file) : input, flag, file) : input;
+  if (!isObject(value))
+    throw new UserError(`${flag} must be a JSON object.`, { file, fix: 'Write it as {"name": "value"}.' });
+  if (isDeeperThan(value, NESTING_LIMIT)) throw tooDeep({ file: file ?? flag });
+  return jsonCopy(value);
+}
+
+function parse(text: string, flag: string, file: string | undefined): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const position = /at position (\d+)/.exec((error as Error).message)?.[1];
+    const fix = 'Put double quotes around keys and text, and use no comments or trailing commas.';
+    if (file)
+      throw new UserError(`The file for ${flag} is not valid JSON.`, {
+        file,
+        line: position ? lineAt(text, Number(position)) : undefined,
+        fix,
+      });
+    const where = position ? ` at character ${Number(position) + 1}` : '';
+    throw new UserError(`${flag} is not valid JSON${where}.`, { fix: `${fix} To read a file, put @ before its path.` });
+  }
+}
+
+function isDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((item) => isDeeperThan(item, levels - 1));
+}

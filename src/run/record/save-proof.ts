@@ -1,0 +1,75 @@
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { type Secrets, standInsIn } from '../../cassette/secrets/secrets.js';
+import { byImportance, compareFixtures } from '../../fixture/compare-fixtures.js';
+import type { TestFixture } from '../../fixture/format.js';
+import { cassetteDifferences } from '../../report/cassette-differences.js';
+import type { Difference, FixtureReport } from '../../report/model.js';
+import { compareValues } from '../../support/compare-values.js';
+import { displayPath } from '../../support/paths.js';
+import { readText } from '../../support/read-text.js';
+import { UserError } from '../../support/user-error.js';
+import { reportContext } from '../fixture-report.js';
+import { storedForms } from '../flow.js';
+import { recordingTexts } from '../recording-texts.js';
+import { checkRecording } from '../replay/check-recording.js';
+import { type FileContent, saveTogether } from '../save-together.js';
+import type { RecordingSession } from './live-pass.js';
+import type { Plan } from './plan.js';
+import type { Proof } from './prove.js';
+
+export type Outcome = Omit<FixtureReport, 'name' | 'workflow' | 'file'>;
+
+/** Writes a proven recording, unless the one that is there behaves the same. */
+export async function saveProof({ plan, secrets }: RecordingSession, proof: Proof): Promise<Outcome> {
+  const { flow, target } = plan;
+  const { fixture, cassette } = proof;
+  const differences = changesSince(plan, proof);
+  if (differences?.length === 0 && (await stillPasses(plan))) return { status: 'unchanged', differences };
+
+  const replaced = existsSync(target.files.fixture) ? readText(target.files.fixture) : undefined;
+  const texts = recordingTexts(flow, target.files, proof, replaced);
+  refuseSpelledOut(fixture, secrets);
+  for (const text of texts) refuseFragments(text, secrets);
+  saveTogether(flow.root, texts);
+  const before = differences && target.existing?.fixture;
+  return { status: 'recorded', differences: differences ?? [], ...reportContext(flow, before, fixture, cassette) };
+}
+
+/** Nothing where there was no whole recording before. */
+function changesSince({ flow, target: { existing } }: Plan, { fixture, cassette }: Proof): Difference[] | undefined {
+  if (existing?.fixture.format === undefined || !existing.cassette) return undefined;
+  const inFixture = compareFixtures(existing.fixture, fixture, { mask: storedForms(flow).masked });
+  return byImportance([...inFixture, ...cassetteDifferences(existing.cassette, cassette, inFixture)]);
+}
+
+/** The old files are kept only if they still replay, which a changed setting or a hand edit can prevent. */
+async function stillPasses({ flow, target: { existing, files } }: Plan): Promise<boolean> {
+  const named = existing?.fixture.workflow;
+  if (!existing || named === undefined || resolve(dirname(files.fixture), named) !== flow.file) return false;
+  return (await checkRecording(flow, existing, undefined, { environment: {} })).differences.length === 0;
+}
+
+/** Replay runs without the secrets, so it could not hide one that the workflow or its code brings in by itself. */
+function refuseSpelledOut(fixture: TestFixture, secrets: Secrets): void {
+  const [change] = compareValues(fixture, secrets.cleanValue(fixture));
+  if (!change) return;
+  const [name = 'a secret'] = standInsIn(JSON.stringify([change.after ?? change.path]));
+  throw new UserError(
+    `The workflow or its code spells out the value of ${name}, which would reach the fixture at ${change.path}.`,
+    {
+      fix: 'Read it from the environment or from ${secret:NAME}. If it is only a dummy key, choose one that appears nowhere else.',
+    },
+  );
+}
+
+function refuseFragments({ file, content }: FileContent, secrets: Secrets): void {
+  const [fragment] = secrets.findFragments(content);
+  if (!fragment) return;
+  const above = content.split('\n').slice(0, fragment.line).join('\n');
+  const step = [...above.matchAll(/(?:step_id: |"step": ")([\w.-]+)/g)].at(-1)?.[1];
+  const place = `${displayPath(file)}:${fragment.line}${step ? `, in step '${step}'` : ''}`;
+  throw new UserError(`${fragment.length} characters of the secret ${fragment.name} would be left at ${place}.`, {
+    fix: "Something cut the secret short, such as a 'truncate' filter. Keep the secret out of that text.",
+  });
+}

@@ -1,0 +1,100 @@
+import type { Cassette } from '../../cassette/format.js';
+import { startReplay } from '../../cassette/player.js';
+import type { Secrets } from '../../cassette/secrets/secrets.js';
+import type { ServiceCall, StepCall, StepWorker } from '../../engine/driver.js';
+import { ASKED_FIELDS } from '../../fixture/compare-entries.js';
+import type { Entry } from '../../fixture/entries.js';
+import type { MockReply } from '../../fixture/format.js';
+import { compareValues } from '../../support/compare-values.js';
+import { restoreRoot } from '../../support/portable-root.js';
+import { jsonCopy } from '../../support/values.js';
+import { partOf } from '../cassette-parts.js';
+import { type Flow, isAlwaysMocked, type StoredForms } from '../flow.js';
+import { enact } from '../outcomes.js';
+import { performInScope } from '../perform-in-scope.js';
+import { askedOfCode, storedDetails } from '../run-log.js';
+import { type Earlier, type EarlierStep, versionsOf } from './earlier.js';
+
+/** An attempt that needs no live call. */
+export interface Reused {
+  outcome(): Promise<unknown>;
+  /** The calls that the attempt made again, offline. Absent where a mock answered it. */
+  calls?: Cassette;
+}
+
+export interface ReuseParts {
+  flow: Flow;
+  worker: StepWorker;
+  secrets: Secrets;
+  forms: StoredForms;
+  recordings: readonly Earlier[];
+}
+
+/** Finds an earlier recording of this attempt that still matches it. */
+export async function reuseAttempt(call: StepCall, parts: ReuseParts): Promise<Reused | undefined> {
+  for (const version of versionsOf(call.step, parts.recordings)) {
+    const entry = version.entries[call.attempt - 1];
+    if (!entry) continue;
+    const isMock =
+      isAlwaysMocked(parts.flow, call.step) || (call.kind === 'service' ? version.mocked : entry.result !== undefined);
+    const reused = isMock ? fromMock(call, entry, version, parts) : await fromCassette(call, entry, version, parts);
+    if (reused) return reused;
+  }
+  return undefined;
+}
+
+/** The reply that this write got last time: from its own step, or else from one that did the same operation. */
+export function formerReply(call: ServiceCall, { flow, recordings }: ReuseParts): MockReply | undefined {
+  const everyStep = recordings.flatMap(({ steps }) => [...steps.values()]);
+  const entry = [...versionsOf(call.step, recordings), ...everyStep]
+    .flatMap(({ entries }) => entries)
+    .find(
+      ({ call: former, status }) =>
+        status === 'success' &&
+        former?.service === call.service &&
+        former.method === call.method &&
+        former.operation === call.operation,
+    );
+  return entry?.reply && { ...restoreRoot(jsonCopy(entry.reply), flow.root), reused: true };
+}
+
+export function wasAskedTheSame(entry: Entry, asked: Partial<Entry>, forms: StoredForms): boolean {
+  const now = storedDetails(asked, forms);
+  return ASKED_FIELDS.every((field) => compareValues(entry[field], now[field]).length === 0);
+}
+
+function fromMock(
+  call: StepCall,
+  entry: Entry,
+  { trusted }: EarlierStep,
+  { flow, forms }: ReuseParts,
+): Reused | undefined {
+  const outcome = entry.reply ?? entry.result;
+  if (!outcome || !trusted || !wasAskedTheSame(entry, askedOfCode(call), forms)) return undefined;
+  return { outcome: () => enact(restoreRoot(jsonCopy(outcome), flow.root), call) };
+}
+
+/** Only running the code shows whether it still makes the recorded calls. */
+async function fromCassette(
+  call: StepCall,
+  entry: Entry,
+  version: EarlierStep,
+  parts: ReuseParts,
+): Promise<Reused | undefined> {
+  if (!version.cassette) return undefined;
+  const { flow, worker, secrets } = parts;
+  const calls = partOf(version.cassette, call.step, call.attempt);
+  // The code keeps the real environment: a client that it builds now may have to make a live call later.
+  const player = await startReplay({ ...calls, env: undefined }, { ...flow.config, root: flow.root, known: secrets });
+  const attempt = Promise.resolve().then(() => performInScope(call, worker, player, entry));
+  const timedOut = new Promise<false>((resolve) => call.signal.addEventListener('abort', () => resolve(false)));
+  const succeeded = await Promise.race([
+    attempt.then(
+      () => true,
+      () => false,
+    ),
+    timedOut,
+  ]);
+  const problems = await player.finish();
+  return problems.length === 0 && (succeeded || version.trusted) ? { outcome: () => attempt, calls } : undefined;
+}

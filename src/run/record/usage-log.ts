@@ -1,0 +1,44 @@
+import type { Progress, StepUsage } from './host.js';
+
+/** Counts the calls, tokens and time of each step, and shows them as the run goes. */
+export class UsageLog {
+  readonly #progress: Progress | undefined;
+  readonly #steps = new Map<string, StepUsage>();
+  readonly #startedAt = new Map<string, number>();
+
+  constructor(progress: Progress | undefined) {
+    this.#progress = progress;
+  }
+
+  get all(): StepUsage[] {
+    return [...this.#steps.values()];
+  }
+
+  /** The step's figures, to add to. */
+  of(step: string): StepUsage {
+    const usage = this.#steps.get(step) ?? {
+      step,
+      how: 'live',
+      failed: false,
+      calls: 0,
+      inputTokens: 0,
+      outputTokens: 0,
+      ms: 0,
+    };
+    this.#steps.set(step, usage);
+    return usage;
+  }
+
+  started(step: string): void {
+    this.of(step);
+    this.#startedAt.set(step, performance.now());
+    this.#progress?.stepStarted(step);
+  }
+
+  ended(step: string, error: string | undefined): void {
+    const usage = this.of(step);
+    usage.ms += performance.now() - (this.#startedAt.get(step) ?? performance.now());
+    usage.failed = error !== undefined;
+    this.#progress?.stepEnded(usage, error);
+  }
+}

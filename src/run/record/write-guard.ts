@@ -1,0 +1,54 @@
+import { UserError } from '../../support/user-error.js';
+import type { RecordHost } from './host.js';
+import type { Journal } from './journal.js';
+import { asksBeforeWrites } from './options.js';
+import type { Plan } from './plan.js';
+
+/** Stands before every live write: asks where it must, and notes the write before it is sent. */
+export class WriteGuard {
+  readonly #plan: Plan;
+  readonly #host: RecordHost;
+  readonly #journal: Journal;
+  readonly #decisions = new Map<string, Promise<void>>();
+
+  constructor(plan: Plan, host: RecordHost, journal: Journal) {
+    this.#plan = plan;
+    this.#host = host;
+    this.#journal = journal;
+  }
+
+  /** Resolves once the step may write. It is asked about once, however many requests or attempts it makes. */
+  clear(step: string, write: string): Promise<void> {
+    const decision = this.#decisions.get(step) ?? this.#decide(step, write);
+    this.#decisions.set(step, decision);
+    return decision.then(() => this.#journal.add({ step, sending: write }));
+  }
+
+  /** Says that a step which may have sent its write last time is not sending it now. */
+  noteReused(step: string): void {
+    const doubt = this.#doubtAbout(step);
+    if (doubt) this.#host.progress?.warn(`${doubt} It is not sent again: an earlier reply is reused.`);
+  }
+
+  #doubtAbout(step: string): string | undefined {
+    const write = this.#plan.draft?.unsettledWrites.get(step);
+    return (
+      write &&
+      `The last recording stopped while '${step}' was sending ${write}, and it is unknown whether that arrived.`
+    );
+  }
+
+  async #decide(step: string, write: string): Promise<void> {
+    const { options } = this.#plan;
+    const doubt = this.#doubtAbout(step);
+    if (doubt && options.allowWrites) this.#host.progress?.warn(`${doubt} It is sent again, as --allow-writes says.`);
+    if (options.allowWrites || (!doubt && !asksBeforeWrites(options))) return;
+
+    const situation = doubt ?? `Step '${step}' would write: ${write}.`;
+    if (await this.#host.operator?.confirm(`${situation} Send it?`)) return;
+    const keep = options.reuseWrites ? '' : ", or --reuse-writes to keep a service's old reply and send nothing";
+    throw new UserError(`${situation} It was not sent${doubt ? ' again' : ''}.`, {
+      fix: `${doubt ? 'Look at the service. ' : ''}Add --allow-writes to send it${keep}.`,
+    });
+  }
+}

@@ -1,0 +1,106 @@
+import { ASKED_FIELDS } from '../../fixture/compare-entries.js';
+import { byImportance, compareFixtures } from '../../fixture/compare-fixtures.js';
+import type { TestFixture } from '../../fixture/format.js';
+import type { LineOf } from '../../fixture/lines.js';
+import type { Difference } from '../../report/model.js';
+import { type Flow, storedForms } from '../flow.js';
+import { countedProblems, differencesOfProblem } from './cassette-problems.js';
+import type { Replay } from './replay-run.js';
+
+const ANSWER_SECTIONS = ['agent_responses', 'refused_answers', 'gate_responses', 'handler_results'] as const;
+
+/** Every way in which a replay departs from a recorded fixture, less what merely follows from an earlier one. */
+export function judgeRecorded(
+  flow: Flow,
+  fixture: TestFixture,
+  observed: TestFixture,
+  replay: Replay,
+  lineOf: LineOf,
+): Difference[] {
+  const ran = new Set(observed.expected.evidence?.map(({ step_id }) => step_id));
+  const problems = countedProblems(flow, fixture, replay.problems, ran);
+  const lineOfStep = (step: string | undefined): number | undefined => {
+    const index = fixture.expected.evidence?.findIndex(({ step_id }) => step_id === step) ?? -1;
+    return lineOf(index < 0 ? ['expected'] : ['expected', 'evidence', index]);
+  };
+  const causes: Difference[] = [...problems.flatMap(differencesOfProblem), ...gapsIn(fixture, replay)].map((cause) => ({
+    ...cause,
+    line: lineOfStep(cause.step),
+  }));
+  const compared = compareFixtures(fixture, observed, { mask: storedForms(flow).masked, lineOf });
+
+  const blocking = causes.filter(({ kind, stale }) => stale || kind === 'error');
+  if (blocking.length === 0)
+    return byImportance([...compared, ...causes, ...unusedParts(fixture, observed, replay, lineOf)]);
+
+  // A step that got no reply failed only for that reason, and the steps after it ran on its failure.
+  const blocked = new Set(blocking.map(({ step }) => step));
+  const downstream = stepsAfter(flow, blocked);
+  const { completed_steps, failed_steps, skipped_steps } = replay.run;
+  const settled = new Set([...completed_steps, ...failed_steps, ...skipped_steps]);
+  const isOwnChange = ({ step, path }: Difference): boolean => {
+    if (step === undefined || downstream.has(step)) return false;
+    if (blocked.has(step)) return path === undefined ? ran.has(step) : isAsked(path);
+    return settled.has(step) || !Object.hasOwn(flow.definition.steps, step);
+  };
+  const isCause = (cause: Difference): boolean =>
+    blocked.has(cause.step)
+      ? !downstream.has(cause.step ?? '') && (blocking.includes(cause) || !cause.step)
+      : isOwnChange(cause);
+  return byImportance([...compared.filter(isOwnChange), ...causes.filter(isCause)]);
+}
+
+function isAsked(path: string): boolean {
+  return ASKED_FIELDS.some((field) => field === /^\w+/.exec(path)?.[0]);
+}
+
+/** Where the fixture had nothing to answer with, or the run could not go on. */
+function gapsIn(fixture: TestFixture, { unanswered, stopped, run }: Replay): Difference[] {
+  const gaps: Difference[] = [...unanswered].map(([step, message]) => ({
+    kind: 'request',
+    step,
+    message,
+    stale: true,
+  }));
+  if (stopped?.step !== undefined)
+    gaps.push({ kind: 'answer', step: stopped.step, message: stopped.detail ?? '', stale: true });
+  else if (stopped && run.run_phase !== fixture.expected.final_state)
+    gaps.push({ kind: 'error', message: stopped.message });
+  return gaps;
+}
+
+function stepsAfter({ definition }: Flow, steps: ReadonlySet<string | undefined>): Set<string> {
+  const dependents = new Map<string, string[]>();
+  for (const [name, step] of Object.entries(definition.steps)) {
+    const sources =
+      step.execution === 'finalizer'
+        ? [...steps].filter((other) => other !== name && definition.steps[other ?? '']?.execution !== 'finalizer')
+        : step.depends_on;
+    for (const source of sources ?? []) dependents.set(source ?? '', [...(dependents.get(source ?? '') ?? []), name]);
+  }
+  const after = new Set([...steps].flatMap((step) => dependents.get(step ?? '') ?? []));
+  for (const step of after) for (const next of dependents.get(step) ?? []) after.add(next);
+  return after;
+}
+
+/** What a person added to the fixture and the run never used. */
+function unusedParts(fixture: TestFixture, observed: TestFixture, replay: Replay, lineOf: LineOf): Difference[] {
+  const [recorded, ran] = [fixture, observed].map(
+    ({ expected }) => new Set(expected.evidence?.map(({ step_id }) => step_id)),
+  );
+  const isUnused = (section: (typeof ANSWER_SECTIONS)[number], step: string): boolean =>
+    !Object.hasOwn(observed[section] ?? {}, step) && (ran?.has(step) === true || !recorded?.has(step));
+  const places = [
+    ...replay.mocks.unused().map((place) => ['mocks', ...place]),
+    ...ANSWER_SECTIONS.flatMap((section) =>
+      Object.keys(fixture[section] ?? {})
+        .filter((step) => isUnused(section, step))
+        .map((step) => [section, step]),
+    ),
+  ];
+  return places.map((place) => ({
+    kind: 'output',
+    message: `The run never uses '${place.join('.')}'.`,
+    line: lineOf(place),
+  }));
+}

@@ -1,0 +1,41 @@
+import { type Dirent, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+
+export interface ProjectContents {
+  workflows: string[];
+  /** Every folder named `fixtures`. */
+  fixtureFolders: string[];
+  /** Every folder that belongs to the project. */
+  folders: string[];
+}
+
+/** Walks a project, leaving out `node_modules`, dot folders and the projects nested in it. */
+export function scanProject(root: string): ProjectContents {
+  const contents: ProjectContents = { workflows: [], fixtureFolders: [], folders: [] };
+  const visit = (folder: string): void => {
+    const entries = entriesIn(folder);
+    if (folder !== root && entries.some(({ name }) => name === 'package.json' || name === '.git')) return;
+    contents.folders.push(folder);
+    for (const entry of entries) {
+      const path = join(folder, entry.name);
+      if (!entry.isDirectory()) {
+        if (entry.name === 'workflow.yaml' || entry.name === 'workflow.yml') contents.workflows.push(path);
+      } else if (entry.name !== 'node_modules' && !entry.name.startsWith('.')) {
+        if (entry.name === 'fixtures') contents.fixtureFolders.push(path);
+        visit(path);
+      }
+    }
+  };
+  visit(root);
+  return contents;
+}
+
+function entriesIn(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+  } catch (error) {
+    // A container's data volume is often unreadable, and is no reason to stop.
+    if ((error as NodeJS.ErrnoException).code === 'EACCES') return [];
+    throw error;
+  }
+}

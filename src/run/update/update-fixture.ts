@@ -1,0 +1,80 @@
+import type { FixtureFile } from '../../fixture/read-fixture.js';
+import type { Difference, FixtureReport } from '../../report/model.js';
+import { readText } from '../../support/read-text.js';
+import type { Flow } from '../flow.js';
+import { recordCommand } from '../next-command.js';
+import { writableCassetteOf } from '../read-recording.js';
+import { recordingTexts } from '../recording-texts.js';
+import { checkRecording } from '../replay/check-recording.js';
+import { isAcceptable, type ReplayedFixture } from '../replay/replay-fixture.js';
+import { saveTogether } from '../save-together.js';
+import { acceptChanges, type ChangeOwner } from './accept-changes.js';
+import { followRenames } from './follow-renames.js';
+
+export type Decision = 'accept' | 'reject' | 'skip';
+
+/** Decides on one change: all that differs in one step of a fixture. */
+export type Reviewer = (fixture: FixtureReport, change: Difference[]) => Promise<Decision>;
+
+/** Accepts a failed fixture's changes offline: all of them, or those that the reviewer accepts. */
+export async function updateFixture(
+  flow: Flow,
+  source: FixtureFile,
+  { report, checked }: ReplayedFixture,
+  reviewer: Reviewer = async () => 'accept',
+): Promise<FixtureReport> {
+  const refuse = (reason: string, more: Partial<FixtureReport> = {}): FixtureReport => ({
+    ...report,
+    error: `Not updated: ${reason}`,
+    ...more,
+  });
+  if (!checked) return report;
+  if (source.fixture.format === undefined) return refuse(`a hand-written fixture is edited by hand. ${report.error}`);
+
+  const { recording, verdict, renames } = await followRenames(flow, checked.recording, checked.verdict);
+  const next = recordCommand(flow, report.name, '--changed');
+  if (!isAcceptable(verdict.differences)) {
+    return refuse('a changed prompt or request makes its recorded answer stale, so it needs a new recording.', {
+      differences: verdict.differences,
+      next,
+    });
+  }
+  const renamed = renames.map(
+    ([from, to]): Difference => ({ kind: 'path', step: to, message: `The step was renamed from '${from}'.` }),
+  );
+  // The other changes are stated in the new names, so they cannot be taken without the renames.
+  if (renamed.length > 0 && (await reviewer(report, renamed)) !== 'accept') return report;
+
+  const decisions = new Map<ChangeOwner, Decision>();
+  for (const owner of new Set(verdict.differences.map(({ step }) => step))) {
+    decisions.set(
+      owner,
+      await reviewer(
+        report,
+        verdict.differences.filter(({ step }) => step === owner),
+      ),
+    );
+  }
+  const declined = new Set([...decisions.keys()].filter((owner) => decisions.get(owner) !== 'accept'));
+  const left = verdict.differences.filter(({ step }) => declined.has(step));
+  const rejected = [...decisions.values()].filter((decision) => decision === 'reject').length;
+  const tally = `${decisions.size - declined.size} accepted, ${rejected} rejected, ${declined.size - rejected} skipped.${rejected > 0 ? ' Undo what was rejected in the workflow or its code.' : ''}`;
+  const stillFailing: FixtureReport = { ...report, error: tally, differences: left, next: undefined };
+  if (renamed.length === 0 && declined.size > 0 && declined.size === decisions.size) return stillFailing;
+
+  const updated = acceptChanges(flow, recording, verdict, declined);
+  const unsteady = declined.size > 0 ? [] : (await checkRecording(flow, updated)).differences;
+  if (unsteady.length > 0) {
+    return refuse(
+      "two replays differ from each other. Cover the changing value with 'volatile' in realm-replay.yaml.",
+      { differences: unsteady, next: undefined },
+    );
+  }
+  const cassetteFile = writableCassetteOf(flow, source);
+  if (updated.cassette && cassetteFile === undefined) return refuse('its cassette lies outside the project.', { next });
+  const files = { fixture: source.file, cassette: cassetteFile };
+  saveTogether(flow.root, recordingTexts(flow, files, updated, readText(source.file)));
+  if (left.length > 0) return stillFailing;
+  const { error, next: _, ...context } = report;
+  return { ...context, status: 'updated', differences: [...renamed, ...verdict.differences] };
+}
