@@ -1,1 +1,4 @@
-export {};
+import { runToExit } from './exit.js';
+import { createProgram } from './program.js';
+
+runToExit(() => createProgram().parseAsync());

@@ -1,1 +1,1 @@
-export {};
+export { type TestFlowOptions, testFlow } from './test-flow.js';

@@ -1,0 +1,18 @@
+import { printReport } from '../report/reporters.js';
+import type { RecordOptions } from '../run/record/options.js';
+import { recordFlows } from '../run/record/record-flow.js';
+import { handleStrayErrors, setResult } from './exit.js';
+import { hasTerminal, terminalOperator } from './operator.js';
+import { terminalProgress } from './progress.js';
+
+export async function record(flow: string | undefined, options: RecordOptions): Promise<void> {
+  // The first signal lets the recording stop its tool servers and note its progress. A second one ends the process.
+  const interrupt = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => interrupt.abort());
+  handleStrayErrors((error) => interrupt.abort(error));
+
+  const operator = hasTerminal() ? terminalOperator : undefined;
+  const report = await recordFlows(flow, options, { operator, progress: terminalProgress(), signal: interrupt.signal });
+  await printReport(report, [{ name: 'terminal' }]);
+  setResult(report.passed);
+}
