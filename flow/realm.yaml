@@ -7,4 +7,4 @@ adapters:
     use: http
     config:
       base_url: http://127.0.0.1:4817/shop
-      auth: { type: bearer, token: '${secret:ORDERS_TOKEN}' }
+      auth: { type: bearer, token: "${secret:ORDERS_TOKEN}" }

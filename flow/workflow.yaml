@@ -8,7 +8,7 @@ params_schema:
   type: object
   required: [order, reason]
   properties:
-    order: { type: string, description: 'the order number, such as A-17' }
+    order: { type: string, description: "the order number, such as A-17" }
     reason: { type: string, description: "the customer's words" }
 
 services:
@@ -45,7 +45,7 @@ steps:
         reason: { type: string }
     trust: human_confirmed
     gate:
-      message: 'Refund {{ context.resources.quote.amount }} EUR? The model says {{ context.resources.decide.refund | yesno }}: {{ context.resources.decide.reason }}'
+      message: "Refund {{ context.resources.quote.amount }} EUR? The model says {{ context.resources.decide.refund | yesno }}: {{ context.resources.decide.reason }}"
 
   pay:
     description: Pay the money back.
@@ -71,4 +71,4 @@ steps:
     operation: tickets
     input_map:
       order: run.params.order
-      subject: { $literal: 'An approved refund could not be paid' }
+      subject: { $literal: "An approved refund could not be paid" }

@@ -7,7 +7,9 @@ export const USUAL_PORT = 4817;
 
 const model = modelStandIn(({ prompt }) => {
   const isFaulty = /broken|leaks|flickers/.test(prompt);
-  return { answer: { refund: isFaulty, reason: isFaulty ? 'The goods are faulty.' : 'Nothing is wrong with the goods.' } };
+  return {
+    answer: { refund: isFaulty, reason: isFaulty ? 'The goods are faulty.' : 'Nothing is wrong with the goods.' },
+  };
 });
 
 /** Serves the stand-in shop under /shop and the stand-in model under /v1. `log` hears of each request. */

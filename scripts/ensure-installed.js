@@ -1,0 +1,9 @@
+// Lets `npm start` and `npm test` work on a fresh clone, and after a pull that changes the lockfile.
+import { execSync } from 'node:child_process';
+import { statSync } from 'node:fs';
+
+const changedAt = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
+  execSync('npm ci --include=dev --ignore-scripts --no-audit --no-fund', { stdio: 'inherit' });
+}
