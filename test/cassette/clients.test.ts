@@ -210,7 +210,7 @@ describe('the MCP client', () => {
   });
 
   test('over an event stream that carries the answers to other requests', async () => {
-    let transport;
+    let transport = null;
     const server = await startServer(async (request, response) => {
       if (request.method === 'POST') return transport.handlePostMessage(request, response, JSON.parse(request.body));
       transport = new SSEServerTransport('/messages', response);

@@ -138,7 +138,7 @@ describe.each(Object.entries(WAYS_IN))('through %s', (_, send) => {
   });
 
   test('parallel calls give the same file whichever answers first', async () => {
-    let slow;
+    let slow = '';
     const server = await startServer(async ({ url }, response) => {
       response.sendDate = false;
       return sleep(url === slow ? 60 : 0, url);

@@ -49,7 +49,7 @@ test('a call is matched within its step and attempt, and a transcript is never e
 
 test("one step's draws do not shift another's", async () => {
   const draw = () => [randomUUID(), Date.now()];
-  let live;
+  let live = [];
   const cassette = await record(({ run }) => {
     live = [run({ step: 'a' }, draw), run({ step: 'b' }, draw)];
   });

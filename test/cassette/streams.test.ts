@@ -28,7 +28,7 @@ describe.each(Object.entries(OPEN_STREAM))('an event stream through %s', (_, ope
 
   test('that waits for the client does not deadlock, and gives whole events in their turn', async () => {
     const second = Buffer.from('data: 🎉\n\n');
-    let stream;
+    let stream = null;
     const server = await startServer(async (request, response) => {
       if (request.url === '/events') {
         stream = response.writeHead(200, EVENTS);

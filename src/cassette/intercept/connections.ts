@@ -49,7 +49,8 @@ function guardSockets(): void {
   // A kept-alive socket may have been opened before the session began.
   for (const method of ['write', 'end']) {
     patch<Socket>(Socket.prototype, method, ([data], callReal, socket) => {
-      const refusal = data && typeof data !== 'function' && refuseOpenSocket(socket, 'a write on an open connection');
+      const hasData = Boolean(data) && typeof data !== 'function';
+      const refusal = hasData && refuseOpenSocket(socket, 'a write on an open connection');
       if (refusal) socket.destroy(refusal);
       return callReal();
     });
