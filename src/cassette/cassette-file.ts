@@ -27,7 +27,7 @@ export function readCassette(file: string): Cassette {
 
 export function parseCassette(text: string, file: string): Cassette {
   if (text.length > CASSETTE_LIMIT.bytes) throw tooLarge(CASSETTE_LIMIT, { file });
-  const data = parseJson(text.startsWith('\uFEFF') ? text.slice(1) : text, file);
+  const data = parseJsonFile(text.startsWith('\uFEFF') ? text.slice(1) : text, file);
   if (!isObject(data) || !('format' in data)) {
     const fix = "If another tool recorded it, convert it with 'realm-replay import'.";
     throw new UserError("This is not a cassette: it has no 'format'.", { file, line: 1, fix });
@@ -59,7 +59,7 @@ export function serializeCassette({ format, run, env, plainEnv, secrets, scopes,
   return text;
 }
 
-function parseJson(text: string, file: string): unknown {
+export function parseJsonFile(text: string, file: string): unknown {
   try {
     return JSON.parse(text);
   } catch (cause) {

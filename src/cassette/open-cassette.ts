@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { UserError } from '../support/user-error.js';
 import { CassetteError, HOW_TO_RECORD } from './cassette-error.js';
-import { readCassette } from './cassette-file.js';
+import { emptyCassette, readCassette } from './cassette-file.js';
 import { startReplay } from './player.js';
 import type { CassetteSettings } from './rules.js';
 import { type OpenCassette, outsideSession } from './session.js';
@@ -45,17 +45,21 @@ export async function withCassette<T>(
   return outcome?.result as T;
 }
 
-/** The two halves of `withCassette`, for a test runner's hooks. */
-export async function openCassette(path: string | URL, options: CassetteOptions = {}): Promise<OpenCassette> {
+/** The two halves of `withCassette`, for a test runner's hooks. An optional one has no file while no call is made. */
+export async function openCassette(
+  path: string | URL,
+  options: CassetteOptions = {},
+  isOptional = false,
+): Promise<OpenCassette> {
   if (!(path instanceof URL) && (typeof path !== 'string' || path === '')) {
     throw new UserError("A cassette needs a file's path.", { fix: "Give one such as 'cassettes/orders.json'." });
   }
   const file = path instanceof URL ? fileURLToPath(path) : resolve(path);
   const mode = modeOf(options);
   return outsideSession(async () => {
-    if (mode === 'replay' || (mode === 'missing' && existsSync(file))) return openForReplay(file, options);
+    if (mode === 'replay' || (mode === 'missing' && existsSync(file))) return openForReplay(file, options, isOptional);
     const { openForRecording } = await import('./record/open-for-recording.js');
-    return openForRecording(file, options);
+    return openForRecording(file, options, isOptional);
   });
 }
 
@@ -68,15 +72,16 @@ export function modeOf(options: CassetteOptions): Mode {
   throw new UserError(`Unknown mode '${mode}'${source}.`, { fix: `Use one of: ${MODES.join(', ')}.` });
 }
 
-async function openForReplay(file: string, settings: CassetteSettings): Promise<OpenCassette> {
-  if (!existsSync(file)) {
-    throw new UserError('There is no such cassette (mode: replay).', { file, fix: `To record it, ${HOW_TO_RECORD}.` });
-  }
+async function openForReplay(file: string, settings: CassetteSettings, isOptional: boolean): Promise<OpenCassette> {
+  const exists = existsSync(file);
+  const missing = (): UserError =>
+    new UserError('There is no such cassette (mode: replay).', { file, fix: `To record it, ${HOW_TO_RECORD}.` });
+  if (!exists && !isOptional) throw missing();
   let onProblem = (): void => {};
   const failed = new Promise<void>((resolve) => {
     onProblem = resolve;
   });
-  const player = await startReplay(readCassette(file), { ...settings, file, onProblem });
+  const player = await startReplay(exists ? readCassette(file) : emptyCassette(), { ...settings, file, onProblem });
   return {
     file,
     mode: 'replay',
@@ -84,6 +89,7 @@ async function openForReplay(file: string, settings: CassetteSettings): Promise<
     failed,
     async close(success, cause) {
       const problems = (await player.finish()).filter(({ kind }) => success || kind !== 'unused');
+      if (!exists && problems.some(({ kind }) => kind === 'miss')) throw missing();
       if (problems.length > 0) throw new CassetteError(file, problems, cause);
     },
   };

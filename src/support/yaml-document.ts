@@ -1,4 +1,14 @@
-import { CORE_SCHEMA, constructFromEvents, EVENT_ID, type Event, mergeTag, parseEvents, YAMLException } from 'js-yaml';
+import {
+  CORE_SCHEMA,
+  constructFromEvents,
+  EVENT_ID,
+  type Event,
+  mergeTag,
+  parseEvents,
+  type Schema,
+  type TagDefinition,
+  YAMLException,
+} from 'js-yaml';
 import { DOCUMENT_LIMIT, NESTING_LIMIT, tooDeep, tooLarge } from './limits.js';
 import { lineAt, readText, refuseConflictMarkers, withLfEndings } from './read-text.js';
 import { messageOf, UserError } from './user-error.js';
@@ -36,11 +46,11 @@ export function readYaml(file: string): YamlDocument {
   return parseYaml(readText(file), file);
 }
 
-export function parseYaml(text: string, file?: string): YamlDocument {
+export function parseYaml(text: string, file?: string, tags?: TagDefinition[]): YamlDocument {
   if (Buffer.byteLength(text) > DOCUMENT_LIMIT.bytes) throw tooLarge(DOCUMENT_LIMIT, { file });
   const source = withLfEndings(text);
   refuseConflictMarkers(source, file);
-  const { value, hasAliases } = construct(source, file);
+  const { value, hasAliases } = construct(source, file, tags ? SCHEMA.withTags(tags) : SCHEMA);
   checkExpansion(value, hasAliases, file);
 
   // Lines are wanted only when something is wrong, so the source is read again then.
@@ -56,12 +66,12 @@ function eventsOf(source: string): Event[] {
   return parseEvents(source, { maxDepth: PARSER_DEPTH });
 }
 
-function construct(source: string, file: string | undefined): { value: unknown; hasAliases: boolean } {
+function construct(source: string, file: string | undefined, schema: Schema): { value: unknown; hasAliases: boolean } {
   try {
     const events = eventsOf(source);
     const [value, ...others] = constructFromEvents(events, {
       source,
-      schema: SCHEMA,
+      schema,
       maxTotalMergeKeys: MERGED_KEYS_LIMIT,
     });
     if (others.some((other) => other !== null)) {
@@ -92,9 +102,9 @@ function checkExpansion(root: unknown, hasAliases: boolean, file: string | undef
   const ancestors: object[] = [];
   let bytes = 0;
   const visit = (value: unknown): void => {
-    bytes += BYTES_PER_VALUE + (typeof value === 'string' ? value.length : 0);
+    bytes += BYTES_PER_VALUE + (typeof value === 'string' || Buffer.isBuffer(value) ? value.length : 0);
     if (hasAliases && bytes > DOCUMENT_LIMIT.bytes) throw tooLarge(DOCUMENT_LIMIT, { file });
-    if (typeof value !== 'object' || value === null) return;
+    if (typeof value !== 'object' || value === null || Buffer.isBuffer(value)) return;
     if (ancestors.push(value) > NESTING_LIMIT) {
       if (new Set(ancestors).size === ancestors.length) throw tooDeep({ file });
       throw new UserError('An alias refers to a value that contains it.', { file, fix: 'Remove the circular alias.' });

@@ -1,3 +1,4 @@
+import { rm } from 'node:fs/promises';
 import { UserError } from '../../support/user-error.js';
 import { writeFiles } from '../../support/write-files.js';
 import { readCassette, serializeCassette } from '../cassette-file.js';
@@ -8,10 +9,15 @@ import type { CassetteSettings } from '../rules.js';
 import { Secrets } from '../secrets/secrets.js';
 import { type OpenCassette, outsideSession } from '../session.js';
 
-export async function openForRecording(file: string, settings: CassetteSettings): Promise<OpenCassette> {
+export async function openForRecording(
+  file: string,
+  settings: CassetteSettings,
+  isOptional: boolean,
+): Promise<OpenCassette> {
   const recorder = await startRecording({ ...settings, known: new Secrets(settings), strict: true });
   const save = async (): Promise<void> => {
     const cassette = await recorder.finish();
+    if (isOptional && cassette.calls.length === 0 && !cassette.env) return rm(file, { force: true });
     const old = readOld(file);
     if (old && differOnlyInNoise(old, cassette)) return;
     writeFiles([{ file, content: serializeCassette(cassette) }]);
