@@ -14,6 +14,9 @@ import { UserError } from '../support/user-error.js';
 import { cassettePathOf, lineageOf, obsoleteCassettes, suitesIn } from './cassette-paths.js';
 import { coverSuiteHooks } from './suite-hooks.js';
 
+// Vitest declares this setter with the type of its getter.
+const setTestFn: (test: RunnerTestCase, body: () => unknown) => void = TestRunner.setTestFn;
+
 const optionsBySuite = new WeakMap<RunnerTask, CassetteOptions>();
 const running = new WeakSet<RunnerTestCase>();
 const checkedFiles = new WeakSet<RunnerTestFile>();
@@ -59,11 +62,11 @@ async function runInCassette(test: RunnerTestCase, runTest: () => Promise<void>)
     hasMissed = true;
   });
   // A miss ends the test at once, so that the report shows the cause rather than a client's retries or a time-out.
-  TestRunner.setTestFn(test, () => Promise.race([missed, body()]));
+  setTestFn(test, () => Promise.race([missed, body()]));
   try {
     await cassette.run(runTest);
   } finally {
-    TestRunner.setTestFn(test, body);
+    setTestFn(test, body);
   }
   // `runTest` never throws: Vitest notes a failure on the task.
   const { state, pending } = (test.result ?? {}) as { state?: string; pending?: boolean };

@@ -1,10 +1,10 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { BODY_LIMIT, tooLarge } from '../../support/limits.js';
-import { parseJson } from '../../support/parse-json.js';
 import { isInside } from '../../support/paths.js';
 import { messageOf, UserError } from '../../support/user-error.js';
 import { isObject } from '../../support/values.js';
+import { tryParseJson } from '../bodies/json.js';
 import type { HeaderPairs } from '../exchange.js';
 import { type ForeignBody, type ForeignCall, type ForeignFormat, having, OPTIONAL_TEXT, TEXT } from './foreign.js';
 
@@ -112,7 +112,7 @@ function bodyOf({ text, encoding, _file, _isBinary }: Content, file: string): Fo
 /** HAR holds decoded bodies, but Polly's Node adapter stores a compressed one as a JSON list of its chunks. */
 function compressedChunksOf({ text, encoding, _isBinary }: Content, headers: HeaderPairs): Buffer | undefined {
   const isEncoded = (encoding === 'base64' || _isBinary) && headers.some(([name]) => name === 'content-encoding');
-  const chunks = isEncoded && text?.startsWith('[') ? parseJson(text) : undefined;
+  const chunks = isEncoded && text?.startsWith('[') ? tryParseJson(text) : undefined;
   if (!Array.isArray(chunks)) return undefined;
   return Buffer.concat(chunks.map((chunk) => Buffer.from(String(chunk), _isBinary ? 'hex' : 'base64')));
 }

@@ -1,5 +1,5 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { parseJson } from '../../support/parse-json.js';
+import { tryParseJson } from '../bodies/json.js';
 import { type Confidence, confidenceIn, type Site } from './names.js';
 import type { Span } from './spans.js';
 import { findTokens } from './token-shapes.js';
@@ -26,7 +26,7 @@ interface Syntax {
   decode?: (written: string) => string;
 }
 
-export const decodeJson = (written: string): string => String(parseJson(`"${written}"`) ?? written);
+export const decodeJson = (written: string): string => String(tryParseJson(`"${written}"`) ?? written);
 export const decodeQuery = (written: string): string => percentDecode(written.replaceAll('+', ' '));
 
 const SYNTAXES: Syntax[] = [

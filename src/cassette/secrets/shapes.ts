@@ -1,5 +1,5 @@
-import { parseJson } from '../../support/parse-json.js';
 import { isObject, mapValues } from '../../support/values.js';
+import { tryParseJson } from '../bodies/json.js';
 import { type Span, spanOf } from './spans.js';
 import { MASK } from './stand-ins.js';
 import { publicPrefixOf } from './token-shapes.js';
@@ -24,7 +24,7 @@ export function shapeLike(secret: string, mark: string, isPublic: (claim: string
   if (/^https?:\/\//.test(secret)) return `${secret.slice(0, secret.indexOf(':'))}://${mark}.invalid`;
   if (secret.includes('PRIVATE KEY-----')) return `${mark}.${keyTypeOf(secret)}.pem`;
   if (secret.length < 255 && EMAIL.test(secret)) return `${mark}@example.invalid`;
-  const claims = parseJson(Buffer.from(JWT.exec(secret)?.[1] ?? '', 'base64url').toString());
+  const claims = tryParseJson(Buffer.from(JWT.exec(secret)?.[1] ?? '', 'base64url').toString());
   if (!isObject(claims)) return publicPrefixOf(secret) + mark;
   const blank = (claim: unknown, name: string): unknown => {
     if (name === 'exp') return YEAR_2100;

@@ -1,6 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { parseJson } from '../../support/parse-json.js';
 import { isObject, mapStrings, mapValues } from '../../support/values.js';
+import { tryParseJson } from '../bodies/json.js';
 import { findNested } from './encodings.js';
 import { isCredentialVariable, isSettingVariable } from './names.js';
 import { findPositions } from './positions.js';
@@ -56,13 +56,13 @@ export function workingValueOf(standIn: string, vault: Vault): string {
     if (key !== undefined) vault.add(key, { origin: 'secret', label: text }).standIn = text;
     return key ?? text;
   };
-  const data = standIn.includes('.pem"') ? parseJson(standIn) : undefined;
+  const data = standIn.includes('.pem"') ? tryParseJson(standIn) : undefined;
   return data === undefined ? withKey(standIn) : JSON.stringify(mapStrings(data, withKey));
 }
 
 function readSecret(name: string, value: string, vault: Vault): Variable {
   const trimmed = value.trim();
-  const data = trimmed.startsWith('{') ? parseJson(trimmed) : undefined;
+  const data = trimmed.startsWith('{') ? tryParseJson(trimmed) : undefined;
   if (isObject(data)) return readDocument(name, data, vault);
   if (WEB_ADDRESS.test(trimmed) && URL.canParse(trimmed)) return readAddress(name, trimmed, vault);
   const [, scheme = '', token = trimmed] = /^((?:Bearer|Basic|Token) )(\S+)$/i.exec(trimmed) ?? [];
