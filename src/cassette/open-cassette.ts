@@ -6,7 +6,7 @@ import { CassetteError, HOW_TO_RECORD } from './cassette-error.js';
 import { emptyCassette, readCassette } from './cassette-file.js';
 import { startReplay } from './player.js';
 import type { CassetteSettings } from './rules.js';
-import { type OpenCassette, outsideSession } from './session.js';
+import { type OpenCassette, outsideSession, type Placement } from './session.js';
 import { checkSettings } from './settings.js';
 
 export type { OpenCassette } from './session.js';
@@ -45,11 +45,11 @@ export async function withCassette<T>(
   return outcome?.result as T;
 }
 
-/** The two halves of `withCassette`, for a test runner's hooks. An optional one has no file while no call is made. */
+/** The two halves of `withCassette`, for a test runner's hooks. */
 export async function openCassette(
   path: string | URL,
   options: CassetteOptions = {},
-  isOptional = false,
+  placement: Placement = {},
 ): Promise<OpenCassette> {
   if (!(path instanceof URL) && (typeof path !== 'string' || path === '')) {
     throw new UserError("A cassette needs a file's path.", { fix: "Give one such as 'cassettes/orders.json'." });
@@ -57,9 +57,9 @@ export async function openCassette(
   const file = path instanceof URL ? fileURLToPath(path) : resolve(path);
   const mode = modeOf(options);
   return outsideSession(async () => {
-    if (mode === 'replay' || (mode === 'missing' && existsSync(file))) return openForReplay(file, options, isOptional);
+    if (mode === 'replay' || (mode === 'missing' && existsSync(file))) return openForReplay(file, options, placement);
     const { openForRecording } = await import('./record/open-for-recording.js');
-    return openForRecording(file, options, isOptional);
+    return openForRecording(file, options, placement);
   });
 }
 
@@ -72,10 +72,14 @@ export function modeOf(options: CassetteOptions): Mode {
   throw new UserError(`Unknown mode '${mode}'${source}.`, { fix: `Use one of: ${MODES.join(', ')}.` });
 }
 
-async function openForReplay(file: string, settings: CassetteSettings, isOptional: boolean): Promise<OpenCassette> {
+async function openForReplay(
+  file: string,
+  settings: CassetteSettings,
+  { isOptional }: Placement,
+): Promise<OpenCassette> {
   const exists = existsSync(file);
-  const missing = (): UserError =>
-    new UserError('There is no such cassette (mode: replay).', { file, fix: `To record it, ${HOW_TO_RECORD}.` });
+  const missing = (cause?: unknown): UserError =>
+    new UserError('There is no such cassette (mode: replay).', { file, fix: `To record it, ${HOW_TO_RECORD}.`, cause });
   if (!exists && !isOptional) throw missing();
   let onProblem = (): void => {};
   const failed = new Promise<void>((resolve) => {
@@ -89,7 +93,7 @@ async function openForReplay(file: string, settings: CassetteSettings, isOptiona
     failed,
     async close(success, cause) {
       const problems = (await player.finish()).filter(({ kind }) => success || kind !== 'unused');
-      if (!exists && problems.some(({ kind }) => kind === 'miss')) throw missing();
+      if (!exists && problems.some(({ kind }) => kind === 'miss')) throw missing(cause);
       if (problems.length > 0) throw new CassetteError(file, problems, cause);
     },
   };

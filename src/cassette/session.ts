@@ -3,6 +3,7 @@ import type { Ambient } from './ambient/ambient.js';
 import type { Content } from './bodies/stored-body.js';
 import type { HeaderPairs, HttpRequest } from './exchange.js';
 import type { ScopeLabel } from './format.js';
+import type { Secrets } from './secrets/secrets.js';
 
 /** One stretch of code under test. */
 export interface Scope extends ScopeLabel {
@@ -14,12 +15,22 @@ export interface Scope extends ScopeLabel {
 
 export type Run = <T>(scope: Scope, fn: () => T) => T;
 
+/** How a test runner's cassette stands among others. */
+export interface Placement {
+  /** It has no file while no call is made. */
+  isOptional?: boolean;
+  /** Cassettes that are open around it, whose code may pass it a token. */
+  within?: OpenCassette[];
+}
+
 /** A cassette that is being recorded or replayed. */
 export interface OpenCassette {
   file: string;
   mode: 'record' | 'replay';
   /** Runs `fn` as code under test, and returns what it returns. It may be called many times. */
   run<T>(fn: () => T): T;
+  /** While recording: the secrets of the calls so far. */
+  secrets?(): Promise<Secrets>;
   /** Resolves as soon as a replay is certain to fail, so that nobody need wait out a client's retries. */
   failed: Promise<void>;
   /**

@@ -2,6 +2,7 @@ import {
   aroundAll,
   aroundEach,
   type RunnerTask,
+  type RunnerTaskResult,
   type RunnerTestCase,
   type RunnerTestFile,
   type RunnerTestSuite,
@@ -14,10 +15,8 @@ import { UserError } from '../support/user-error.js';
 import { cassettePathOf, lineageOf, obsoleteCassettes, suitesIn } from './cassette-paths.js';
 import { coverSuiteHooks } from './suite-hooks.js';
 
-// Vitest declares this setter with the type of its getter.
-const setTestFn: (test: RunnerTestCase, body: () => unknown) => void = TestRunner.setTestFn;
-
 const optionsBySuite = new WeakMap<RunnerTask, CassetteOptions>();
+const hookCassettes = new WeakMap<RunnerTask, OpenCassette>();
 const running = new WeakSet<RunnerTestCase>();
 const checkedFiles = new WeakSet<RunnerTestFile>();
 
@@ -56,26 +55,26 @@ async function runCoveredSuite(suite: RunnerTestSuite, runSuite: () => Promise<v
 
 async function runInCassette(test: RunnerTestCase, runTest: () => Promise<void>): Promise<void> {
   const cassette = await open(test);
-  const body = TestRunner.getTestFn(test);
-  let hasMissed = false;
-  const missed = cassette.failed.then(() => {
-    hasMissed = true;
-  });
-  // A miss ends the test at once, so that the report shows the cause rather than a client's retries or a time-out.
-  setTestFn(test, () => Promise.race([missed, body()]));
-  try {
-    await cassette.run(runTest);
-  } finally {
-    setTestFn(test, body);
-  }
+  const earlierErrors = test.result?.errors?.length ?? 0;
+  await cassette.run(runTest);
   // `runTest` never throws: Vitest notes a failure on the task.
-  const { state, pending } = (test.result ?? {}) as { state?: string; pending?: boolean };
-  await cassette.close(!hasMissed && !pending && state === (test.fails ? 'fail' : 'pass'));
+  const { state, pending, errors } = (test.result ?? {}) as Partial<RunnerTaskResult> & { pending?: boolean };
+  try {
+    await cassette.close(!pending && state === (test.fails ? 'fail' : 'pass'), errors?.[earlierErrors]);
+  } catch (error) {
+    // What the test threw, such as "fetch failed", follows from the mismatch, which now carries it as its cause.
+    if (error instanceof Error && error.cause !== undefined) errors?.splice(earlierErrors, 1);
+    throw error;
+  }
 }
 
-function open(task: RunnerTask): Promise<OpenCassette> {
-  const options: CassetteOptions = Object.assign({}, ...lineageOf(task).map((outer) => optionsBySuite.get(outer)));
-  return openCassette(cassettePathOf(task), options, true);
+async function open(task: RunnerTask): Promise<OpenCassette> {
+  const lineage = lineageOf(task);
+  const options: CassetteOptions = Object.assign({}, ...lineage.map((outer) => optionsBySuite.get(outer)));
+  const within = lineage.flatMap((outer) => hookCassettes.get(outer) ?? []);
+  const cassette = await openCassette(cassettePathOf(task), options, { isOptional: true, within });
+  if (task.type === 'suite') hookCassettes.set(task, cassette);
+  return cassette;
 }
 
 function listObsolete(file: RunnerTestFile): void {

@@ -92,12 +92,12 @@ test('concurrent tests, retries, each, hooks and fake timers replay in both pool
   expect(server.requests).toHaveLength(seen);
 });
 
-test('a change fails with a diff, at once, even when the code catches the error', async () => {
+test('a change fails with a diff and the real cause first, even when the code catches the error', async () => {
   const { server, project } = await setUp({
     'a.test.js': `
       useCassettes();
       const post = (word) => get('/ask', { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify({ word }) });
-      test('caught', async () => { await post('cat').catch(() => new Promise(() => {})); });
+      test('caught', async () => { await post('cat').catch(() => {}); });
       test('dropped', async () => { await get('/first'); await get('/second'); });
       test('throws', async () => { await get('/kept'); });
     `,
@@ -118,7 +118,7 @@ test('a change fails with a diff, at once, even when the code catches the error'
   expect(output).toContain('/second');
   expect(output).toMatch(/unrecorded\.json: There is no such cassette.*\n.*REALM_REPLAY_MODE=record/);
   expect(output).toContain('4 failed');
-  expect(output).not.toContain('timed out');
+  expect(output).not.toMatch(/^TypeError/m);
   expect(server.requests).toHaveLength(seen);
 
   expect((await project.vitest(RECORD, '-t', 'throws')).output).toContain('halfway');

@@ -7,14 +7,16 @@ import type { Cassette } from '../format.js';
 import { startRecording } from '../recorder.js';
 import type { CassetteSettings } from '../rules.js';
 import { Secrets } from '../secrets/secrets.js';
-import { type OpenCassette, outsideSession } from '../session.js';
+import { type OpenCassette, outsideSession, type Placement } from '../session.js';
 
 export async function openForRecording(
   file: string,
   settings: CassetteSettings,
-  isOptional: boolean,
+  { isOptional, within = [] }: Placement,
 ): Promise<OpenCassette> {
-  const recorder = await startRecording({ ...settings, known: new Secrets(settings), strict: true });
+  const known = new Secrets(settings);
+  for (const outer of within) if (outer.secrets) known.learnIssuedIn(await outer.secrets());
+  const recorder = await startRecording({ ...settings, known, strict: true });
   const save = async (): Promise<void> => {
     const cassette = await recorder.finish();
     if (isOptional && cassette.calls.length === 0 && !cassette.env) return rm(file, { force: true });
@@ -26,6 +28,7 @@ export async function openForRecording(
     file,
     mode: 'record',
     run: (fn) => recorder.run({}, fn),
+    secrets: () => recorder.snapshot().then(() => known),
     failed: new Promise(() => {}),
     close: async (success, cause) => (success ? outsideSession(save) : recorder.discard(cause)),
   };

@@ -74,6 +74,11 @@ export class Secrets {
     this.#learner.exchange(exchange, step);
   }
 
+  /** Learns the secrets that the replies of another recording issued, such as a token from a shared login. */
+  learnIssuedIn(other: Secrets): void {
+    for (const { value, sighting } of other.#vault.all()) if (sighting.isIssued) this.#vault.add(value, sighting);
+  }
+
   /** Learns from plain data, such as params or a mocked result. */
   learnValue(value: unknown, label: string): void {
     this.#learner.value(value, label);
