@@ -1,9 +1,9 @@
 import { appendFileSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { tryParseJson } from '../../cassette/bodies/json.js';
 import type { Cassette } from '../../cassette/format.js';
 import type { Secrets } from '../../cassette/secrets/secrets.js';
 import type { Entry } from '../../fixture/entries.js';
-import { parseJson } from '../../support/parse-json.js';
 import type { JsonObject } from '../../support/values.js';
 import { cannotWrite, writeFiles } from '../../support/write-files.js';
 import type { Flow } from '../flow.js';
@@ -31,7 +31,7 @@ export function readDraft(flow: Flow, target: Target, expectedEnding: string | u
   const file = journalFile(flow, target);
   if (!existsSync(file)) return undefined;
   // The last line is torn if the process was killed while writing it.
-  const lines = readFileSync(file, 'utf8').split('\n').map(parseJson).filter(Boolean) as JournalLine[];
+  const lines = readFileSync(file, 'utf8').split('\n').map(tryParseJson).filter(Boolean) as JournalLine[];
   return draftOf(lines, expectedEnding);
 }
 
