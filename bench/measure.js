@@ -8,7 +8,7 @@ import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 
 export const CHECKOUT = fileURLToPath(new URL('..', import.meta.url));
-export const BIN = join(CHECKOUT, 'bin/realm-replay.js');
+export const BIN = join(CHECKOUT, 'bin/realm-replay.cjs');
 export const BARE_NODE = { args: ['-e', '0'] };
 const PEAK_MEMORY = fileURLToPath(new URL('peak-memory.cjs', import.meta.url));
 

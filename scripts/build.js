@@ -1,40 +1,47 @@
-// Bundles the entries into dist/. Libraries on the replay path are inlined, because opening their many small files
-// costs more than a replay does; the others stay ordinary dependencies and load only where they are used.
+// Bundles the package into dist/. What package.json lists under `dependencies` is loaded only where it is used. The
+// libraries that every replay needs are inlined instead, because opening their files costs more than a replay does.
 import { readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
+import { writeLicences } from './write-licences.js';
+import { writeSchemas } from './write-schemas.js';
 
-const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-const inlined = [
-  'acorn',
-  'commander',
-  'diff',
-  'eventsource-parser',
-  'js-yaml',
-  'json-stable-stringify',
-  'sucrase',
-  'tinyglobby',
-  'yaml',
-];
+const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const shared = {
+  outdir: 'dist',
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  external: Object.keys({ ...dependencies, ...peerDependencies }),
+  metafile: true,
+  logLevel: 'warning',
+};
 
-rmSync('dist', { recursive: true, force: true });
-await build({
+const library = {
   entryPoints: {
     index: 'src/index.ts',
     cassette: 'src/cassette/index.ts',
     vitest: 'src/vitest/index.ts',
     app: 'src/app/index.ts',
-    cli: 'src/cli/main.ts',
   },
-  outdir: 'dist',
-  bundle: true,
-  splitting: true,
   format: 'esm',
-  platform: 'node',
-  target: 'node20',
-  external: ['vitest', ...Object.keys(dependencies).filter((name) => !inlined.includes(name))],
+  splitting: true,
   // Inlined CommonJS libraries require Node's built-in modules.
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
-  logLevel: 'warning',
-});
+};
+
+// One plain script, since that is what src/cli/launch.ts can have V8 cache.
+const commandLine = {
+  entryPoints: { cli: 'src/cli/main.ts', launch: 'src/cli/launch.ts' },
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.url': '__fileUrl' },
+  banner: { js: "'use strict'; const __fileUrl = require('node:url').pathToFileURL(__filename).href;" },
+};
+
+rmSync('dist', { recursive: true, force: true });
+const results = await Promise.all([library, commandLine].map((options) => build({ ...shared, ...options })));
+writeLicences(results.flatMap(({ metafile }) => Object.keys(metafile.inputs)));
+await writeSchemas();

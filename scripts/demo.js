@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startStandIns, USUAL_PORT } from '../flow/stand-ins/server.js';
 
-const BIN = join(import.meta.dirname, '../bin/realm-replay.js');
+const BIN = join(import.meta.dirname, '../bin/realm-replay.cjs');
 const project = mkdtempSync(join(tmpdir(), 'realm-replay-demo-'));
 process.on('exit', () => rmSync(project, { recursive: true, force: true }));
 cpSync(join(import.meta.dirname, '../flow'), join(project, 'flow'), { recursive: true });

@@ -8,7 +8,7 @@ import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 
 export const CHECKOUT = fileURLToPath(new URL('../..', import.meta.url));
-export const BIN = join(CHECKOUT, 'bin/realm-replay.js');
+export const BIN = join(CHECKOUT, 'bin/realm-replay.cjs');
 export const CORPUS = process.env.REALM_REPLAY_CORPUS;
 
 /** A scratch project for one test, holding `files`, in which the built command runs with a bare environment. */
