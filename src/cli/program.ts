@@ -102,6 +102,13 @@ function addOthers(program: Command): void {
     .addHelpText('after', examples(['diff'], ['diff main --reporter markdown --reporter html=report.html']))
     .action(async (ref, options) => (await import('./diff.js')).diff(ref, options));
   program
+    .command('import')
+    .description('turn a HAR, vcrpy, Ruby VCR or nock recording into a cassette, without its secrets')
+    .argument('<file>', "the other tool's recording")
+    .option('--out <file>', 'where to write the cassette')
+    .addHelpText('after', examples(['import recording.har --out test/cassettes/checkout.json']))
+    .action(async (file, options) => (await import('./import.js')).importFile(file, options));
+  program
     .command('init')
     .description('write the GitHub Actions workflow and the git settings; overwrites nothing')
     .addHelpText('after', examples(['init']))
