@@ -1,4 +1,5 @@
 import { NESTING_LIMIT, tooDeep } from '../support/limits.js';
+import { present } from '../support/present.js';
 import type { JsonObject } from '../support/values.js';
 import type { RunRecord } from './run-record.js';
 
@@ -6,7 +7,7 @@ import type { RunRecord } from './run-record.js';
 // then on shared. Code outside the engine gets a copy of its own, made only if it looks.
 
 const deeplyFrozen = new WeakSet<object>();
-const unreadOriginals = new WeakMap<object, Map<string, unknown>>();
+const UNREAD = Symbol('unread originals');
 
 /** A deep copy that its holder may change. */
 export function copyData<T>(value: T): T {
@@ -34,7 +35,7 @@ export function copyOnRead<Target extends object, Originals extends object>(
   originals: Originals,
 ): Target & Originals {
   const unread = new Map<string, unknown>(Object.entries(originals));
-  unreadOriginals.set(target, unread);
+  Object.defineProperty(target, UNREAD, { value: unread });
   for (const [key, original] of unread) {
     let current: unknown;
     Object.defineProperty(target, key, {
@@ -55,16 +56,16 @@ export function copyOnRead<Target extends object, Originals extends object>(
   return target as Target & Originals;
 }
 
-/** A record for a caller to keep and change. */
+/** A record for a caller to keep and change. The fields that grow with the run are copied when first read. */
 export function lendRun(run: RunRecord): RunRecord {
-  const { evidence, ...rest } = viewRun(run);
-  return copyOnRead(copyData(rest), { evidence });
+  const { evidence, settled, skip_details, ...rest } = viewRun(run);
+  return copyOnRead(copyData(rest), present({ evidence, settled, skip_details }));
 }
 
-/** The same record, for reading only: evidence that `lendRun` has not yet copied stays shared. */
+/** The same record, for reading only: what `lendRun` has not yet copied stays shared. */
 export function viewRun(run: RunRecord): RunRecord {
-  const unread = unreadOriginals.get(run);
-  if (!unread?.has('evidence')) return run;
+  const unread: Map<string, unknown> | undefined = Object.getOwnPropertyDescriptor(run, UNREAD)?.value;
+  if (!unread) return run;
   const fields = Object.keys(run).map((key) => [key, unread.get(key) ?? run[key as keyof RunRecord]]);
   return Object.fromEntries(fields);
 }

@@ -8,17 +8,14 @@ import { hasEnded, judgeTrigger, type StepState } from './trigger-rules.js';
 
 /** The auto and agent steps that may start now, in the order of their declaration. */
 export function findEligibleSteps(definition: WorkflowDefinition, run: RunRecord): string[] {
-  return eligible(
-    run,
-    Object.entries(definition.steps).filter(([, step]) => isClaimable(step)),
-  );
+  return eligible(run, stepsWhere(definition, isClaimable));
 }
 
 /** The guards that may be decided now, in the order of their declaration. */
 export function findEligibleGuards(definition: WorkflowDefinition, run: RunRecord): string[] {
   return eligible(
     run,
-    Object.entries(definition.steps).filter(([, step]) => step.execution === 'guard'),
+    stepsWhere(definition, ({ execution }) => execution === 'guard'),
   );
 }
 
@@ -76,7 +73,16 @@ function isClaimable(step: StepDefinition): boolean {
 }
 
 function workSteps(definition: WorkflowDefinition): [string, StepDefinition][] {
-  return Object.entries(definition.steps).filter(([, step]) => step.execution !== 'finalizer');
+  return stepsWhere(definition, ({ execution }) => execution !== 'finalizer');
+}
+
+function stepsWhere(
+  { steps }: WorkflowDefinition,
+  wanted: (step: StepDefinition) => boolean,
+): [string, StepDefinition][] {
+  // On an object with many keys this is several times faster than Object.entries, and it runs for every write.
+  const entries = Object.keys(steps).map((name): [string, StepDefinition] => [name, steps[name] as StepDefinition]);
+  return entries.filter(([, step]) => wanted(step));
 }
 
 /** Indexes a run once, so that a scan costs no more than the steps and dependencies that it looks at. */

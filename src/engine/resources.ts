@@ -3,11 +3,16 @@ import type { RunRecord } from './run-record.js';
 
 /** What conditions, templates and handlers read: each step's latest output, and `$settlement`. Outputs are shared. */
 export function resourcesOf(run: RunRecord): JsonObject {
-  const outputs = new Map<string, JsonObject>();
+  const resources: Record<string, JsonObject> = Object.create(null);
   for (const { step_id: step, kind, output_summary: output } of run.evidence) {
-    outputs.set(step, kind === 'gate_response' ? { ...outputs.get(step), ...output } : output);
+    resources[step] = kind === 'gate_response' ? { ...resources[step], ...output } : output;
   }
-  return Object.fromEntries(outputs.set('$settlement', settlementsOf(run)));
+  // Few conditions read `$settlement`, and it costs more to build than all the rest.
+  let settlements: JsonObject | undefined;
+  return Object.defineProperty(resources, '$settlement', {
+    enumerable: true,
+    get: () => (settlements ??= settlementsOf(run)),
+  });
 }
 
 export function defaultedSteps(run: RunRecord): string[] {

@@ -89,6 +89,6 @@ function isReused(match: RunRecord, options: CreateRunOptions): boolean {
 function claimDeadline(definition: WorkflowDefinition, name: string, now: Date): string | null {
   const step = own(definition.steps, name);
   if (step?.execution !== 'auto') return null;
-  if (Object.values(definition.steps).some(({ execution }) => execution === 'finalizer')) return null;
+  if (Object.keys(definition.steps).some((other) => definition.steps[other]?.execution === 'finalizer')) return null;
   return secondsAfter(now, Math.max(900, totalBudgetMs(step) / 1000 + 60));
 }

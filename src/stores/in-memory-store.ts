@@ -1,4 +1,4 @@
-import { copyData, keepRun, lendRun, viewRun } from '../engine/copies.js';
+import { copyData, frozenCopy, keepRun, lendRun } from '../engine/copies.js';
 import type { Runtime } from '../engine/driver.js';
 import { declareReleaseLine } from '../engine/release-line.js';
 import { deriveRunPhase, isTerminal } from '../engine/run-phase.js';
@@ -17,7 +17,10 @@ import type { SettlementDelta, SettlementResult } from '../engine/settlement/del
 import { applyClaim, applyCreate, assertRunVersion, runNotFound } from '../engine/store-rules.js';
 import type { WorkflowDefinition } from '../workflow/definition.js';
 
-/** Keeps runs in memory. Each function is atomic because none awaits between its read and its write. */
+/**
+ * Keeps runs in memory. Each function is atomic because none awaits between its read and its write. Arguments are
+ * copied on the way in and records on the way out, so one version of a run can share its parts with the next.
+ */
 export class InMemoryStore implements RunStore {
   readonly persistsClaims: boolean = true;
   readonly persistedRunRecordFields: ReadonlySet<PersistedRunRecordField> = new Set(PERSISTED_RUN_RECORD_FIELDS);
@@ -37,7 +40,7 @@ export class InMemoryStore implements RunStore {
     const match =
       key === undefined ? undefined : this.runsOf(workflowId).findLast((run) => run.idempotency_key === key);
     const { run, created } = applyCreate(options, { id: this.runtime.newId(), now: this.runtime.now(), match });
-    return { run: created ? this.put(run) : lendRun(run), created };
+    return { run: created ? this.put(keepRun(run)) : lendRun(run), created };
   }
 
   async get(runId: string): Promise<RunRecord> {
@@ -51,7 +54,7 @@ export class InMemoryStore implements RunStore {
   async update(record: RunRecord): Promise<RunRecord> {
     const stored = this.read(record.id);
     assertRunVersion(stored, record.version);
-    return this.write(stored, viewRun(record));
+    return this.write(stored, keepRun(record));
   }
 
   async claimStep(
@@ -61,7 +64,7 @@ export class InMemoryStore implements RunStore {
     claimant?: Attributed,
   ): Promise<RunRecord> {
     const stored = this.read(runId);
-    const claim = { token: this.runtime.newId(), now: this.runtime.now(), claimant };
+    const claim = { token: this.runtime.newId(), now: this.runtime.now(), claimant: copyData(claimant) };
     return this.write(stored, applyClaim(stored, step, definition, claim));
   }
 
@@ -72,7 +75,7 @@ export class InMemoryStore implements RunStore {
     options: { now?: Date | undefined } = {},
   ): Promise<SettlementResult> {
     const stored = this.read(runId);
-    const { run, ...result } = applySettlement(stored, delta, definition, {
+    const { run, ...result } = applySettlement(stored, frozenCopy(delta), definition, {
       now: options.now ?? this.runtime.now(),
       cascadeGuards: true,
       storeKeepsClaims: this.persistsClaims === true,
@@ -85,7 +88,7 @@ export class InMemoryStore implements RunStore {
     assertRunVersion(stored, expectedVersion);
     if (stored.sealed_by) return { stamped: false, reason: 'already_stamped', run: lendRun(stored) };
     if (!isTerminal(stored)) return { stamped: false, reason: 'not_terminal', run: lendRun(stored) };
-    return { stamped: true, run: this.write(stored, { ...stored, sealed_by: sealedBy }, stored.updated_at) };
+    return { stamped: true, run: this.write(stored, { ...stored, sealed_by: copyData(sealedBy) }, stored.updated_at) };
   }
 
   private runsOf(workflowId: string | undefined): RunRecord[] {
@@ -104,9 +107,8 @@ export class InMemoryStore implements RunStore {
   }
 
   private put(run: RunRecord): RunRecord {
-    const kept = keepRun(run);
-    this.runs.set(kept.id, kept);
-    return lendRun(kept);
+    this.runs.set(run.id, run);
+    return lendRun(run);
   }
 }
 
