@@ -1,11 +1,11 @@
 import type { SubmitAnswer } from '../engine/driver.js';
+import { DEFAULT_REJECTION_THRESHOLD } from '../engine/steps/agent-step.js';
 import type { StepDefinition } from '../workflow/definition.js';
 import { AgentFailure } from './agent-failure.js';
 import type { Model, Task } from './model.js';
 import { refusalFeedback, refusalReasons } from './wording.js';
 
 const DEFAULT_SCHEMA_RETRIES = 2;
-const DEFAULT_THRESHOLD = 6;
 
 export interface RetryRules {
   schemaRetries: number | undefined;
@@ -39,14 +39,15 @@ export async function answerStep(model: Model, task: Task, submit: SubmitAnswer,
 
 /** A step that declares `validation_exhaustion` is asked up to its threshold, so that what it declares can be recorded. */
 function mayAskAfresh(refusals: number, { schemaRetries, exhaustion }: RetryRules): boolean {
-  if (exhaustion && schemaRetries === undefined) return refusals < (exhaustion.threshold ?? DEFAULT_THRESHOLD);
+  if (exhaustion && schemaRetries === undefined)
+    return refusals < (exhaustion.threshold ?? DEFAULT_REJECTION_THRESHOLD);
   return refusals <= (schemaRetries ?? DEFAULT_SCHEMA_RETRIES);
 }
 
 /** Any other step stops one short of the threshold, where the engine would fail it without giving the reasons. */
 function mayCorrect(refusals: number, { exhaustion }: RetryRules, budgetExhausted: boolean): boolean {
-  if (exhaustion) return refusals < (exhaustion.threshold ?? DEFAULT_THRESHOLD);
-  return !budgetExhausted && refusals < DEFAULT_THRESHOLD - 1;
+  if (exhaustion) return refusals < (exhaustion.threshold ?? DEFAULT_REJECTION_THRESHOLD);
+  return !budgetExhausted && refusals < DEFAULT_REJECTION_THRESHOLD - 1;
 }
 
 function neverFits(refusals: number, reasons: string, otherFix: string): AgentFailure {

@@ -13,8 +13,8 @@ import { Toolbox } from './tools/toolbox.js';
 const DEFAULT_TIMEOUT_SECONDS = 600;
 
 export interface Agents {
-  /** Settles one agent step through the model, or throws a `UserError`. */
-  answer(question: AgentQuestion, submit: SubmitAnswer): Promise<ModelUsage>;
+  /** Settles one agent step through the model, or throws a `UserError`. Pass `usage` to know what a failure cost. */
+  answer(question: AgentQuestion, submit: SubmitAnswer, usage?: ModelUsage): Promise<ModelUsage>;
   /** Stops the tool servers, and any request that is under way. */
   close(): Promise<void>;
 }
@@ -38,7 +38,7 @@ export async function startAgents(options: AgentOptions): Promise<Agents> {
     throw new UserError(options.hideSecrets(problems.join('\n')));
   }
 
-  async function answer(question: AgentQuestion, submit: SubmitAnswer): Promise<ModelUsage> {
+  async function answer(question: AgentQuestion, submit: SubmitAnswer, usage?: ModelUsage): Promise<ModelUsage> {
     const step = own(options.definition.steps, question.step) as StepDefinition;
     const progress = (text: string): void => options.progress(question.step, options.hideSecrets(text));
     const task: Task = {
@@ -49,7 +49,7 @@ export async function startAgents(options: AgentOptions): Promise<Agents> {
       }),
       strict: step.structured_output === 'strict',
       timeoutSeconds: step.llm_timeout_seconds ?? options.llmTimeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
-      usage: { requests: 0, inputTokens: 0, outputTokens: 0 },
+      usage: usage ?? { requests: 0, inputTokens: 0, outputTokens: 0 },
       signal: stopped.signal,
       progress,
     };

@@ -1,3 +1,5 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { Agent, getGlobalDispatcher, setGlobalDispatcher } from 'undici';
 import { describe, expect, test } from 'vitest';
 import { inTurn, KEY, PROVIDERS, SCHEMA, startStep } from './setup.js';
 
@@ -134,6 +136,16 @@ test("each try has the step's time limit, which wins over the flag's", async () 
   const step = await startStep(() => {}, { llmTimeoutSeconds: 600, step: { llm_timeout_seconds: 0.2 } });
   await expect(step.answer()).rejects.toThrow(/no reply within 0\.2 s\.\nRaise --llm-timeout/);
   expect(step.progress.filter((text) => text.startsWith('asking'))).toHaveLength(3);
+});
+
+test("fetch's own limit on a slow reply does not cut the step's short", async ({ onTestFinished }) => {
+  const usual = getGlobalDispatcher();
+  setGlobalDispatcher(new Agent({ headersTimeout: 1 }));
+  onTestFinished(() => setGlobalDispatcher(usual));
+  const model = inTurn(GOOD);
+  // undici checks its limits about once a second.
+  const step = await startStep((request, response) => delay(1500).then(() => model(request, response)));
+  expect(await step.answer()).toMatchObject({ requests: 1 });
 });
 
 test('close ends a request that is under way', async () => {

@@ -3,6 +3,7 @@ import type { Model } from '../model.js';
 import { apiKey, type HostedModel, missingKey, modelLabel } from '../model-choice.js';
 import { Conversation } from './conversation.js';
 import { describeEndpoint } from './endpoint.js';
+import { patientFetch } from './patient-fetch.js';
 import type { Connection } from './request-reply.js';
 
 /** A shorter key is a placeholder for a server that takes none, and hiding it would garble the message. */
@@ -16,7 +17,7 @@ export async function hostedModel(
   const key = apiKey(choice.provider, process.env);
   if (key === undefined) throw new UserError(missingKey(choice, process.env) as string);
   const endpoint = describeEndpoint(choice, options.strictBaseUrl, process.env);
-  const settings = { apiKey: key, baseURL: endpoint.baseUrl };
+  const settings = { apiKey: key, baseURL: endpoint.baseUrl, fetch: patientFetch };
   const connection: Connection = {
     choice,
     endpoint,

@@ -6,7 +6,9 @@ import {
   type ToolSet,
   wrapLanguageModel,
 } from 'ai';
+import { UserError } from '../../support/user-error.js';
 import type { JsonSchema } from '../../workflow/definition.js';
+import { AgentFailure } from '../agent-failure.js';
 import type { Task } from '../model.js';
 import { type HostedModel, modelLabel } from '../model-choice.js';
 import { RequestTimeout, timedRequest } from '../timed-request.js';
@@ -83,6 +85,8 @@ function withRetryAdvice(error: unknown, task: Task): unknown {
     });
   }
   if (!APICallError.isInstance(error) || !error.isRetryable) return error;
+  // The recorder refused the request, which the SDK takes for a lost connection.
+  if (error.cause instanceof UserError) return new AgentFailure(error.cause.message);
   task.progress(error.statusCode === undefined ? 'the connection failed' : `got HTTP ${error.statusCode}`);
   const waitIsShort = (retryAfterSeconds(error) ?? 0) < LONGEST_WAIT_SECONDS;
   return waitIsShort ? error : new APICallError({ ...error, message: error.message, isRetryable: false });

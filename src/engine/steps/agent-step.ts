@@ -9,7 +9,7 @@ import { type PreparedStep, prepareStep, refuseInput, refuseStart } from './prep
 import { claimAndSettle, type StepOutcome } from './run-step.js';
 import { asStepError, dispatch, type StepDispatcher } from './work.js';
 
-const DEFAULT_REJECTION_THRESHOLD = 6;
+export const DEFAULT_REJECTION_THRESHOLD = 6;
 
 interface Submission {
   answer: JsonObject;

@@ -38,10 +38,14 @@ export async function answerLive(question: AgentQuestion, submit: SubmitAnswer, 
   usage.how = 'live';
   refuseStandIns(step, question.prompt);
   const agents = await models.start();
-  const spent = await recorder.run({ step, transcript: true }, () => agents.answer(question, learnAndSubmit));
-  usage.calls = spent.requests;
-  usage.inputTokens += spent.inputTokens;
-  usage.outputTokens += spent.outputTokens;
+  const spent = { requests: 0, inputTokens: 0, outputTokens: 0 };
+  try {
+    await recorder.run({ step, transcript: true }, () => agents.answer(question, learnAndSubmit, spent));
+  } finally {
+    usage.calls = spent.requests;
+    usage.inputTokens += spent.inputTokens;
+    usage.outputTokens += spent.outputTokens;
+  }
 }
 
 async function reuseAnswer(question: AgentQuestion, submit: SubmitAnswer, pass: LivePass): Promise<boolean> {

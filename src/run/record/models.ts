@@ -1,5 +1,8 @@
 import { missingKey, modelLabel } from '../../agents/model-choice.js';
+import { findEncoded } from '../../cassette/secrets/encodings.js';
 import type { Secrets } from '../../cassette/secrets/secrets.js';
+import { replaceSpans } from '../../cassette/secrets/spans.js';
+import { findMarks } from '../../cassette/secrets/stand-ins.js';
 import { UserError } from '../../support/user-error.js';
 import type { RecordHost } from './host.js';
 import type { Plan } from './plan.js';
@@ -33,6 +36,14 @@ export class Models {
     await agents?.close();
   }
 
+  /** For text that a model reads. It gets no stand-in, which it could pass on to a tool or a live service. */
+  #redact(text: string): string {
+    this.#secrets.learnValue(text, 'tools');
+    const cleaned = this.#secrets.cleanText(text);
+    const marks = findEncoded(cleaned, (layer) => findMarks(layer).map((mark) => ({ ...mark, text: '[REDACTED]' })));
+    return replaceSpans(cleaned, marks);
+  }
+
   async #start(): Promise<Agents> {
     const { flow, model: choice, modelSteps, options } = this.#plan;
     const problem = choice ? missingKey(choice, process.env) : 'No model was chosen. Give --model <name>.';
@@ -46,7 +57,7 @@ export class Models {
       schemaRetries: options.schemaRetries,
       llmTimeoutSeconds: options.llmTimeout,
       strictBaseUrl: options.strictBaseUrl,
-      hideSecrets: (text) => this.#secrets.cleanText(text),
+      hideSecrets: (text) => this.#redact(text),
       noteSecrets: (env) => this.#secrets.learnEnvironment(env),
       progress: (step, text) => this.#host.progress?.stepStatus(step, this.#secrets.cleanText(text)),
     });
