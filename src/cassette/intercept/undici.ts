@@ -87,8 +87,9 @@ async function answer(
     }
     await client.whenResumed?.();
     signal.throwIfAborted();
-    isOver = true;
+    // A handler may throw here, as the one for retries does, and then expects to hear of its error.
     client.onEnd();
+    isOver = true;
   } catch (error) {
     fail(error);
   }
