@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import { fileURLToPath } from 'node:url';
 import { modelStandIn } from '../../flow/stand-ins/model.js';
 
-const BIN = fileURLToPath(new URL('../../bin/realm-replay.js', import.meta.url));
+const BIN = fileURLToPath(new URL('../../bin/realm-replay.cjs', import.meta.url));
 
 /** Lists the handbook, reads the page on returns, and quotes its last line. */
 function librarian({ toolResults }) {

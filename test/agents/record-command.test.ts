@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { modelStandIn } from '../../flow/stand-ins/model.js';
@@ -98,19 +97,19 @@ test.each(PROVIDERS)(
 
 test('replay loads no SDK and starts no server, and fails on each change to what the agent is asked', async () => {
   const project = await agentProject(callThenAnswer('echo'));
-  expect(await project.record()).toMatchObject({ code: 0 });
+  // V8's coverage names every script that a process loaded, however it was loaded.
+  const sdksLoaded = (folder) =>
+    Object.values(project.files(folder))
+      .join()
+      .match(/(?<=node_modules\/)(ai|@ai-sdk|@modelcontextprotocol)(?=\/)/g);
+  expect(await project.record([], { NODE_V8_COVERAGE: 'in-record' })).toMatchObject({ code: 0 });
+  expect(sdksLoaded('in-record')).toContain('ai');
   const started = project.read('server-pids');
-  project.write({
-    'no-sdk.js': `export function resolve(name, context, next) {
-      if (/^(ai$|@ai-sdk|@modelcontextprotocol)/.test(name)) throw new Error('loaded ' + name);
-      return next(name, context);
-    }`,
-    'register.js': "import { register } from 'node:module'; register('./no-sdk.js', import.meta.url);",
-    'realm-replay.yaml': 'provider: openai\nmodel: stand-in\n',
-  });
-  const noSdk = { NODE_OPTIONS: `--import ${pathToFileURL(project.path('register.js'))}` };
-  expect(await project.run(['replay'], noSdk)).toMatchObject({ code: 0 });
-  expect((await project.record([], noSdk)).output).toMatch(/loaded (ai|@)/);
+
+  project.write({ 'realm-replay.yaml': 'provider: openai\nmodel: stand-in\n' });
+  expect(await project.run(['replay'], { NODE_V8_COVERAGE: 'in-replay' })).toMatchObject({ code: 0 });
+  expect(Object.keys(project.files('in-replay'))).not.toEqual([]);
+  expect(sdksLoaded('in-replay')).toBeNull();
 
   for (const [file, from, to, shown] of [
     ['flow/workflow.yaml', 'fine', 'late', /prompt.*late/s],
