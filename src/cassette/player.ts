@@ -95,6 +95,7 @@ class Replay {
         }
         return replay.answer(this.#prepare(plain), signal, scope.onUnanswered);
       },
+      fail: (message) => replay.report({ kind: 'miss', message: this.#secrets.cleanText(message) }),
       refuse: (attempt) => {
         const isConnection = attempt.kind === 'connection';
         if (isAllowed(attempt, this.#options)) return undefined;

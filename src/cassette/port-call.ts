@@ -1,30 +1,34 @@
 import { readUpload } from './bodies/body-log.js';
 import type { HeaderPairs } from './exchange.js';
-import { currentSession, outsideSession } from './session.js';
+import type { Session } from './session.js';
 
 const JSON_HEADERS: HeaderPairs = [['content-type', 'application/json']];
 
-/** Whether the running code is inside a recording or a replay. */
-export function isInCassette(): boolean {
-  return currentSession() !== undefined;
+export interface PortCall {
+  /** Such as `port:orders/find`. */
+  url: string;
+  /** JSON data. */
+  request: unknown;
+  signal: AbortSignal;
+  /** Runs only while recording, and resolves to JSON data. */
+  perform(): Promise<unknown>;
 }
 
 /**
- * Passes a call that is not HTTP through the current cassette, as a POST to `url`, such as `port:orders/find`.
- * `input` and the result of `perform` must be JSON data. `perform` runs only while recording or outside a cassette,
- * with the real clock and an open network; an error that it throws replays with its name, message and code.
+ * Passes a call that is not HTTP through a cassette as a POST, so that it is matched, cleaned of secrets and explained
+ * as any other. Resolves to the text of the reply.
  */
-export async function callThroughCassette(url: string, input: unknown, perform: () => unknown): Promise<unknown> {
-  const session = currentSession();
-  if (!session || session.passesThrough(url)) return perform();
-  const encode = (value: unknown): Buffer => Buffer.from(JSON.stringify(value ?? null));
+export async function callThroughCassette(
+  session: Session,
+  { url, request, signal, perform }: PortCall,
+): Promise<string> {
+  signal.throwIfAborted();
+  const bytesOf = (data: unknown): Buffer => Buffer.from(JSON.stringify(data));
   const reply = await session.answer({
-    request: { method: 'POST', url: new URL(url).href, headers: JSON_HEADERS, body: encode(input) },
-    signal: new AbortController().signal,
-    sendLive: async () => {
-      const body = [encode(await outsideSession(perform))];
-      return { status: 200, statusText: '', headers: JSON_HEADERS, body };
-    },
+    request: { method: 'POST', url, headers: JSON_HEADERS, body: bytesOf(request) },
+    // A session leaves its listener on the signal, and one caller's signal may serve any number of calls.
+    signal: AbortSignal.any([signal]),
+    sendLive: async () => ({ status: 200, statusText: '', headers: JSON_HEADERS, body: [bytesOf(await perform())] }),
   });
-  return JSON.parse((await readUpload(reply.body)).toString());
+  return (await readUpload(reply.body)).toString();
 }

@@ -79,7 +79,7 @@ class Recording {
 
   sessionFor(scope: Scope): Session {
     const { allowHosts, ignore, strict } = this.#options;
-    const key = `${scope.transcript === true} ${scopeKey(scope)}`;
+    const key = `${scope.transcript === true} ${scope.unstored === true} ${scopeKey(scope)}`;
     const recording = this.#scopes.get(key) ?? new ScopeRecording(scope, this.assembly.scopeFor(scope), this.#options);
     this.#scopes.set(key, recording);
     return {
@@ -87,6 +87,8 @@ class Recording {
       environment: this.#environment,
       passesThrough: (url) => this.#isClosed || listsUrl(allowHosts, url) || listsUrl(ignore, url),
       answer: (outgoing) => outsideSession(() => this.#send(outgoing, recording)),
+      fail: (message) => this.#fault(message),
+      runUnstored: (fn) => runIntercepted(this.sessionFor({ ...labelOf(scope), transcript: true, unstored: true }), fn),
       refuse: (attempt) => {
         if (!strict || this.#isClosed || scope.transcript || isAllowed(attempt, this.#options)) return undefined;
         if (attempt.kind === 'connection' && isListed(ignore, attempt)) return undefined;

@@ -9,6 +9,8 @@ import type { Secrets } from './secrets/secrets.js';
 export interface Scope extends ScopeLabel {
   /** For model SDKs and tool servers: the real clock, programs allowed, and calls that replay never expects. */
   transcript?: boolean | undefined;
+  /** With `transcript`: secrets are learnt from the calls, which are then dropped. */
+  unstored?: boolean | undefined;
   /** Called in replay when a client is left waiting on a call that it gave up on while recording. */
   onUnanswered?: (() => void) | undefined;
 }
@@ -84,6 +86,10 @@ export interface Session {
   answerDirectly?(request: SentRequest): DirectReply | Promise<DirectReply> | undefined;
   /** The error to fail with, unless the escape is allowed. */
   refuse(attempt: Escape): Error | undefined;
+  /** Fails the recording or replay, even if code under test catches the error that is returned. */
+  fail(message: string): Error;
+  /** Only while recording: runs code that a replay leaves out, with the real clock and an open network. */
+  runUnstored?<T>(fn: () => T): T;
   environment: SessionEnvironment;
 }
 

@@ -8,6 +8,7 @@ import { startReplay } from '../../src/cassette/player.js';
 import { callThroughCassette } from '../../src/cassette/port-call.js';
 import { startRecording } from '../../src/cassette/recorder.js';
 import { Secrets } from '../../src/cassette/secrets/secrets.js';
+import { currentSession } from '../../src/cassette/session.js';
 import { maskVolatile } from '../../src/cassette/volatile.js';
 import { startServer } from '../helpers/server.js';
 import { getJson, postJson, recordAndReplay } from './helpers.js';
@@ -151,7 +152,8 @@ test('a replay with no cassette may be allowed to reach loopback', async () => {
 
 test('a call that is not HTTP is recorded, matched and not performed again', async () => {
   const perform = vi.fn(() => ({ total: 40 }));
-  const find = (id) => () => callThroughCassette('port:orders/find', { id }, perform);
+  const call = { url: 'port:orders.find', signal: new AbortController().signal, perform };
+  const find = (id) => () => callThroughCassette(currentSession(), { ...call, request: { id } }).then(JSON.parse);
   const { replayed, cassette } = await recordAndReplay([], find(1));
   expect(replayed).toEqual({ total: 40 });
   expect(perform).toHaveBeenCalledTimes(1);

@@ -17,6 +17,7 @@ export class ScopeRecording {
   readonly label: Pick<Call, 'step' | 'attempt' | 'transcript'>;
   readonly calls: LiveCall[] = [];
   readonly #settings: Settings;
+  readonly #isStored: boolean;
   readonly #learnt = new Map<LiveCall, Exchange>();
   /** Cleaned calls stay good until another secret becomes known. */
   readonly #cleaned = new Map<LiveCall, Pick<Call, 'request' | 'response'>>();
@@ -26,6 +27,7 @@ export class ScopeRecording {
     this.timeline = new Timeline(earlier);
     this.label = { ...labelOf(scope), ...(scope.transcript && { transcript: true }) };
     this.#settings = settings;
+    this.#isStored = !scope.unstored;
   }
 
   /** Learns secrets from the calls that have ended. Every scope must do this before any gives its calls. */
@@ -45,6 +47,7 @@ export class ScopeRecording {
 
   /** The calls in the order in which they were made, unless timing had a say in that: then they are sorted. */
   storedCalls(): Call[] {
+    if (!this.#isStored) return [];
     const { known } = this.#settings;
     if (known.count !== this.#secretsWhenCleaned) this.#cleaned.clear();
     this.#secretsWhenCleaned = known.count;
