@@ -114,5 +114,6 @@ export {
   type HttpHandler,
   type HttpHandlerOptions,
 } from './http/handler.js';
+export { type RecordedOptions, recorded } from './recorded/recorded.js';
 export type { InputOf, OutputOf, Schema, SchemaIssue } from './schema.js';
 export { ApplicationDefinitionError, type DefinitionIssue } from './wiring.js';

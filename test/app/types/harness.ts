@@ -8,6 +8,7 @@ import {
   createScriptedEffect,
   createTestApplication,
   defineAdapterContract,
+  recorded,
   runAdapterContract,
   testCommand,
   testHttp,
@@ -94,3 +95,9 @@ checkEnsures(create, { input: note, output: 1 });
 
 expectTypeOf(createDeterministicClock().now()).toBeString();
 expectTypeOf(createDeterministicClock({ project: (date) => date.getTime() }).now()).toBeNumber();
+
+const replayed = recorded(NoteStorage.memory(), { errors: [class Missing extends Error {}] });
+createTestApplication({ features, adapters: [replayed] });
+runAdapterContract(contract, replayed.operations);
+// @ts-expect-error: it takes an adapter, not a port
+recorded(NoteStorage);
