@@ -19,6 +19,44 @@ export {
   type ToolStepOptions,
   type ToolStepResult,
 } from './agents/llm-provider.js';
+export {
+  ARTIFACT_STORE_LAWS,
+  type ArtifactStoreContractCase,
+  type ArtifactStoreLaw,
+  type PerRunArtifactStoreContractAdapter,
+  perRunArtifactStoreContract,
+} from './contracts/artifact-contract.js';
+export {
+  FENCED_TRACE_BUFFER_LAWS,
+  type FencedTraceBufferContractAdapter,
+  type FencedTraceBufferContractCase,
+  type FencedTraceBufferLaw,
+} from './contracts/fenced/adapter.js';
+export { fencedTraceBufferContract } from './contracts/fenced/contract.js';
+export {
+  createFenceRunSource,
+  type FenceRunControl,
+  type FenceRunPark,
+  type FenceRunSource,
+  fenceTestRun,
+  type ParkedRead,
+} from './contracts/fenced/run-source.js';
+export {
+  RUN_STORE_FIDELITY_LAWS,
+  type RunStoreFidelityContractAdapter,
+  type RunStoreFidelityContractCase,
+  type RunStoreFidelityLaw,
+  runStoreFidelityContract,
+} from './contracts/fidelity-contract.js';
+export { storeReleaseLineLaw } from './contracts/release-line-law.js';
+export {
+  SETTLEMENT_LAWS,
+  type SettlementContractAdapter,
+  type SettlementContractCase,
+  type SettlementLaw,
+} from './contracts/settlement/adapter.js';
+export { settlementContract } from './contracts/settlement/contract.js';
+export { defaultSettlementFixture, type SettlementFixture } from './contracts/settlement/fixture.js';
 export { checkParams } from './engine/check-params.js';
 export type { ToolCall } from './engine/driver.js';
 export { findEligibleGuards, findEligibleSteps } from './engine/eligibility.js';
@@ -56,7 +94,32 @@ export type { Coverage, Difference, FixtureReport, Report } from './report/model
 export { type ReplayFlowOptions, recordFlow, replayFlow, runFixtureTests } from './run/flow-functions.js';
 export type { RecordOptions } from './run/record/options.js';
 export type { RunFixtureTestsOptions, TestResult } from './run/run-fixture-tests.js';
+export { artifactDeleteFailed, type PerRunArtifactStore } from './stores/artifact-store.js';
+export { FailedAttemptStore } from './stores/failed-attempt-store.js';
+export {
+  assertValidFence,
+  evaluateFence,
+  ReclaimVersionChanged,
+  type RunFence,
+  type StepFence,
+  type TraceFence,
+} from './stores/fence.js';
+export { FsIoError } from './stores/fs-io-error.js';
 export { InMemoryStore } from './stores/in-memory-store.js';
+export { InMemoryTraceBufferStore, type RunReader } from './stores/in-memory-trace-buffer-store.js';
+export * from './stores/trace-buffer.js';
+export {
+  type BufferedTraceEntry,
+  type SealedTraceArtifact,
+  type TraceAppendOptions,
+  type TraceAppendResult,
+  type TraceBatch,
+  type TraceBufferStore,
+  type TraceCapability,
+  type TraceEntry,
+  type TraceSealResult,
+  validateTraceCapabilities,
+} from './stores/trace-buffer-store.js';
 export { VERSION } from './support/version.js';
 export { createAgentDispatcher } from './testing/agent-dispatcher.js';
 export {

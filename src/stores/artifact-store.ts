@@ -26,6 +26,11 @@ export function artifactDeleteFailed({ runId, store, deleted = [], failures }: A
     message: messageOf(error),
   }));
   const causes = described.map(({ artifact, message }) => `${artifact} (${message})`).join(', ');
-  return workflowError('ENGINE_ARTIFACT_DELETE_FAILED', `${store} could not delete what it holds for run ${runId}: ${causes}`, {
- details: { runId, store, deleted, failures: described } });
+  return workflowError(
+    'ENGINE_ARTIFACT_DELETE_FAILED',
+    `${store} could not delete what it holds for run ${runId}: ${causes}`,
+    {
+      details: { runId, store, deleted, failures: described },
+    },
+  );
 }

@@ -8,9 +8,7 @@ import { isObject, own } from '../support/values.js';
 
 export type StepFence = { kind: 'step_open_for_trace'; run_version: number } | { kind: 'step_not_in_progress' };
 export type RunFence =
-  | { kind: 'run_absent' }
-  | { kind: 'run_absent_or_terminal' }
-  | { kind: 'run_at_version'; version: number };
+  { kind: 'run_absent' } | { kind: 'run_absent_or_terminal' } | { kind: 'run_at_version'; version: number };
 export type TraceFence = StepFence | RunFence;
 
 /** The run has moved on since the caller read it. No `WorkflowError`: the caller is meant to read again. */
@@ -64,14 +62,21 @@ function refusalOf(fence: TraceFence, run: RunRecord | null, runId: string, step
       const state = closedState(run, stepId);
       if (state === undefined) return undefined;
       const details = { step_id: stepId, run_version: run?.version ?? fence.run_version, step_state: state };
-      return workflowError('STATE_STEP_NOT_ELIGIBLE', `Step '${stepId}' takes no more trace entries: ${state}.`, { details });
+      return workflowError('STATE_STEP_NOT_ELIGIBLE', `Step '${stepId}' takes no more trace entries: ${state}.`, {
+        details,
+      });
     }
     case 'step_not_in_progress':
       if (!run) return runNotFound(runId);
       if (!run.in_progress_steps.includes(stepId)) return undefined;
-      return workflowError('STATE_STEP_PENDING', `Step '${stepId}' is in progress.`, { retryable: true, details: { runId, stepId } });
+      return workflowError('STATE_STEP_PENDING', `Step '${stepId}' is in progress.`, {
+        retryable: true,
+        details: { runId, stepId },
+      });
     case 'run_absent':
-      return run ? workflowError('STATE_RUN_RESURRECTED', `Run ${runId} exists again.`, { details: { runId } }) : undefined;
+      return run
+        ? workflowError('STATE_RUN_RESURRECTED', `Run ${runId} exists again.`, { details: { runId } })
+        : undefined;
     case 'run_absent_or_terminal':
       if (!run || !['running', 'gate_waiting'].includes(deriveRunPhase(run))) return undefined;
       return workflowError('STATE_RUN_BUSY', `Run ${runId} has not ended.`, { retryable: true, details: { runId } });

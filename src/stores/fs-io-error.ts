@@ -1,5 +1,5 @@
-import { messageOf } from '../support/user-error.js';
 import { errorCodeOf } from '../support/error-code.js';
+import { messageOf } from '../support/user-error.js';
 
 /** A file that exists and could not be read. It is no `WorkflowError`, so that nobody takes it for a refusal. */
 export class FsIoError extends Error {

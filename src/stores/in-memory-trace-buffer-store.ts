@@ -48,7 +48,10 @@ export class InMemoryTraceBufferStore implements TraceBufferStore {
 
   constructor(runReader: RunReader) {
     if (typeof runReader?.get !== 'function') {
-      throw workflowError('ENGINE_INTERNAL', 'InMemoryTraceBufferStore needs a run reader. Pass an object with get(runId).');
+      throw workflowError(
+        'ENGINE_INTERNAL',
+        'InMemoryTraceBufferStore needs a run reader. Pass an object with get(runId).',
+      );
     }
     assertReleaseLine(runReader, 'run reader');
     this.#reader = runReader;

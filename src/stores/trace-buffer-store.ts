@@ -96,6 +96,11 @@ export function validateTraceCapabilities(store: Partial<TraceBufferStore>): voi
 }
 
 function inconsistent(capability: TraceCapability, missing: string): WorkflowError {
-  return workflowError('TRACE_CAPABILITY_INCONSISTENT', `The store declares the trace capability '${capability}' but lacks ${missing}.`, {
- details: { capability } });
+  return workflowError(
+    'TRACE_CAPABILITY_INCONSISTENT',
+    `The store declares the trace capability '${capability}' but lacks ${missing}.`,
+    {
+      details: { capability },
+    },
+  );
 }

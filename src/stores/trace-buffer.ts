@@ -116,6 +116,11 @@ function spend(scope: keyof typeof BUDGETS, used: Usage, requested: Usage): Usag
   const figures = (of: keyof Usage) => ({ requested: requested[of], used: used[of], limit: limit[of] });
   const amount = `${total[binding]} ${binding === 'count' ? 'entries' : 'bytes'}`;
   const owner = scope === 'writer' ? 'one writer' : 'one step';
-  throw workflowError('BUFFER_FULL', `The trace buffer is full: ${amount} is over the limit for ${owner}, ${limit[binding]}.`, {
- details: { scope, binding_dimension: binding, count: figures('count'), bytes: figures('bytes') } });
+  throw workflowError(
+    'BUFFER_FULL',
+    `The trace buffer is full: ${amount} is over the limit for ${owner}, ${limit[binding]}.`,
+    {
+      details: { scope, binding_dimension: binding, count: figures('count'), bytes: figures('bytes') },
+    },
+  );
 }

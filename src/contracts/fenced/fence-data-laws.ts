@@ -41,7 +41,14 @@ const STEP_SCENARIOS: Scenario[] = [
   {
     fence: { kind: 'step_open_for_trace', run_version: 1 },
     holds: ['live', 'at version 4', 'running another step'],
-    fails: ['running the step', 'absent', 'ended', 'past the completed step', 'past the failed step', 'past the skipped step'],
+    fails: [
+      'running the step',
+      'absent',
+      'ended',
+      'past the completed step',
+      'past the failed step',
+      'past the skipped step',
+    ],
   },
   {
     fence: { kind: 'step_not_in_progress' },
@@ -52,7 +59,11 @@ const STEP_SCENARIOS: Scenario[] = [
 
 const RUN_SCENARIOS: Scenario[] = [
   { fence: { kind: 'run_absent' }, holds: ['absent'], fails: ['live', 'ended'] },
-  { fence: { kind: 'run_absent_or_terminal' }, holds: ['ended', 'absent'], fails: ['live', 'live, with a stale phase'] },
+  {
+    fence: { kind: 'run_absent_or_terminal' },
+    holds: ['ended', 'absent'],
+    fails: ['live', 'live, with a stale phase'],
+  },
   { fence: { kind: 'run_at_version', version: 3 }, holds: ['at version 3'], fails: ['at version 4', 'live', 'absent'] },
 ];
 

@@ -65,23 +65,43 @@ export const EXPIRY_RULES: SettlementRule[] = [
     await run.expectStored({ defaulted_steps: undefined });
   }),
 
-  onRun('EXPIRE_DEFAULT_RESOLVE', 'an expiry answers with the default, and completes a finished run', {}, async (run) => {
-    await letExpire(run);
-    const sealed_by = { arm: 'gate_expiry_default', step: 'a' } as const;
-    await run.expectStored({ settled: { a: BY_TIMEOUT }, pending_gate: undefined, run_phase: 'completed', sealed_by });
-  }),
-  onRun('EXPIRE_DEFAULT_RESOLVE', 'an expiry to the default leaves the run live while a sibling runs', TWO_STEPS, async (run) => {
-    await run.claim('b');
-    await letExpire(run);
-    await run.expectStored({ completed_steps: ['a'], in_progress_steps: ['b'], run_phase: 'running' });
-  }),
-  onRun('EXPIRE_DEFAULT_RESOLVE', 'the default fixed at opening beats a definition that changed since', {}, async (run) => {
-    await run.openGate('a', EXPIRES_TO_DEFAULT);
-    const gate = { timeout_seconds: 1, on_expiry: 'settle_default', default_choice: 'approve' } as const;
-    run.definition = changeSteps(run.definition, { a: { gate } });
-    await run.apply(expire('a'), DUE);
-    await run.expectStored({ settled: { a: BY_TIMEOUT } });
-  }),
+  onRun(
+    'EXPIRE_DEFAULT_RESOLVE',
+    'an expiry answers with the default, and completes a finished run',
+    {},
+    async (run) => {
+      await letExpire(run);
+      const sealed_by = { arm: 'gate_expiry_default', step: 'a' } as const;
+      await run.expectStored({
+        settled: { a: BY_TIMEOUT },
+        pending_gate: undefined,
+        run_phase: 'completed',
+        sealed_by,
+      });
+    },
+  ),
+  onRun(
+    'EXPIRE_DEFAULT_RESOLVE',
+    'an expiry to the default leaves the run live while a sibling runs',
+    TWO_STEPS,
+    async (run) => {
+      await run.claim('b');
+      await letExpire(run);
+      await run.expectStored({ completed_steps: ['a'], in_progress_steps: ['b'], run_phase: 'running' });
+    },
+  ),
+  onRun(
+    'EXPIRE_DEFAULT_RESOLVE',
+    'the default fixed at opening beats a definition that changed since',
+    {},
+    async (run) => {
+      await run.openGate('a', EXPIRES_TO_DEFAULT);
+      const gate = { timeout_seconds: 1, on_expiry: 'settle_default', default_choice: 'approve' } as const;
+      run.definition = changeSteps(run.definition, { a: { gate } });
+      await run.apply(expire('a'), DUE);
+      await run.expectStored({ settled: { a: BY_TIMEOUT } });
+    },
+  ),
   onRun('EXPIRE_DEFAULT_RESOLVE', "an expiry's entry is attributed to the time-out, with no proof", {}, async (run) => {
     const { stored } = await letExpire(run);
     expectFields('the last entry', stored.evidence.at(-1), {

@@ -54,20 +54,36 @@ export const FINALIZER_RULES: SettlementRule[] = [
     await run.refuse(mark('fin'), 'already_marked');
     await run.expectStored({ completed_steps: ['a', 'fin'] });
   }),
-  onRun('NEVER_DOWNGRADE', 'an ending leaves a completed ledger entry alone, though no list names it', ALWAYS, async (run) => {
-    await run.edit({ finalizer_ledger: { fin: { status: 'completed', rank: 0 } } });
-    const result = await run.finish('a');
-    await run.expectStored({ finalizer_ledger: { fin: { status: 'completed', rank: 0 } } });
-    expectFields('the result', result, { pendingFinalizers: [] });
-  }),
+  onRun(
+    'NEVER_DOWNGRADE',
+    'an ending leaves a completed ledger entry alone, though no list names it',
+    ALWAYS,
+    async (run) => {
+      await run.edit({ finalizer_ledger: { fin: { status: 'completed', rank: 0 } } });
+      const result = await run.finish('a');
+      await run.expectStored({ finalizer_ledger: { fin: { status: 'completed', rank: 0 } } });
+      expectFields('the result', result, { pendingFinalizers: [] });
+    },
+  ),
   ...(['completed', 'failed'] as const).map((result) =>
-    onRun('MARK_MEMBERSHIP', `a '${result}' mark joins ${result}_steps, and leaves the ending alone`, ALWAYS, async (run) => {
-      const { sealed_by } = (await run.finish('a')).stored;
-      const { stored } = await run.drain('fin', result);
-      expectFields('the stored ledger entry', stored.finalizer_ledger?.fin, { status: result });
-      const lists = result === 'completed' ? { completed_steps: ['a', 'fin'] } : { failed_steps: ['fin'] };
-      await run.expectStored({ completed_steps: ['a'], failed_steps: [], ...lists, run_phase: 'completed', sealed_by });
-    }),
+    onRun(
+      'MARK_MEMBERSHIP',
+      `a '${result}' mark joins ${result}_steps, and leaves the ending alone`,
+      ALWAYS,
+      async (run) => {
+        const { sealed_by } = (await run.finish('a')).stored;
+        const { stored } = await run.drain('fin', result);
+        expectFields('the stored ledger entry', stored.finalizer_ledger?.fin, { status: result });
+        const lists = result === 'completed' ? { completed_steps: ['a', 'fin'] } : { failed_steps: ['fin'] };
+        await run.expectStored({
+          completed_steps: ['a'],
+          failed_steps: [],
+          ...lists,
+          run_phase: 'completed',
+          sealed_by,
+        });
+      },
+    ),
   ),
   onRun(
     'MINT_FRESH',

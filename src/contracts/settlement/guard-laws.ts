@@ -59,10 +59,15 @@ export const GUARD_RULES: SettlementRule[] = [
     await run.apply(decide('g', 'pass'));
     await run.refuse(decide('g', 'resolution_error'), 'settled_outcome_divergence', { persisted: 'complete' });
   }),
-  onRun('GUARD_OUTCOME_DIVERGENCE', 'an abort from a guard skipped for another reason diverges', PASSING_GUARD, async (run) => {
-    await run.finish('a', 'fail');
-    await run.refuse(decide('g', 'abort'), 'settled_outcome_divergence', { persisted: 'skip-non-abort' });
-  }),
+  onRun(
+    'GUARD_OUTCOME_DIVERGENCE',
+    'an abort from a guard skipped for another reason diverges',
+    PASSING_GUARD,
+    async (run) => {
+      await run.finish('a', 'fail');
+      await run.refuse(decide('g', 'abort'), 'settled_outcome_divergence', { persisted: 'skip-non-abort' });
+    },
+  ),
 
   onRun('GUARD_WAITS_ON_OPEN_GATE', "a guard's abort under an open gate is gate_open_wait", FREE_GUARD, async (run) => {
     await run.openGate('a');
@@ -79,22 +84,32 @@ export const GUARD_RULES: SettlementRule[] = [
       await run.refuse(decide('g', 'abort'), 'already_settled');
     },
   ),
-  onRun('GUARD_WAITS_ON_OPEN_GATE', "a guard's pass applies under an open gate, and ends nothing", FREE_GUARD, async (run) => {
-    await run.openGate('a');
-    await run.apply(decide('g', 'pass'));
-    await run.expectStored({ completed_steps: ['g'], run_phase: 'gate_waiting' });
-  }),
+  onRun(
+    'GUARD_WAITS_ON_OPEN_GATE',
+    "a guard's pass applies under an open gate, and ends nothing",
+    FREE_GUARD,
+    async (run) => {
+      await run.openGate('a');
+      await run.apply(decide('g', 'pass'));
+      await run.expectStored({ completed_steps: ['g'], run_phase: 'gate_waiting' });
+    },
+  ),
 
   onRun('GUARD_PASS_COMPLETE_OUTCOME', 'a last guard that passes completes the run', PASSING_GUARD, async (run) => {
     await run.finish('a');
     await run.expectStored({ ...ENDED, run_phase: 'completed', sealed_by: { arm: 'guard_pass_complete', step: 'g' } });
   }),
-  onRun('GUARD_ABORT_CASCADE', 'an aborting guard skips its dependents and ends the run, with no reason', ABORTING_GUARD, async (run) => {
-    const { stored } = await run.finish('a');
-    await run.expectStored({ skipped_steps: ['g', 'later'], run_phase: 'aborted', terminal_reason: undefined });
-    const conditions = [{ condition: FAILS, resolved_value: true, passed: false }];
-    expectFields('the stored aborted_at', stored.aborted_at, { step_id: 'g', conditions });
-  }),
+  onRun(
+    'GUARD_ABORT_CASCADE',
+    'an aborting guard skips its dependents and ends the run, with no reason',
+    ABORTING_GUARD,
+    async (run) => {
+      const { stored } = await run.finish('a');
+      await run.expectStored({ skipped_steps: ['g', 'later'], run_phase: 'aborted', terminal_reason: undefined });
+      const conditions = [{ condition: FAILS, resolved_value: true, passed: false }];
+      expectFields('the stored aborted_at', stored.aborted_at, { step_id: 'g', conditions });
+    },
+  ),
   onRun('GUARD_NO_ENTRY', 'a guard gets no settled entry', FREE_GUARD, async (run) => {
     const { stored } = await run.apply(decide('g', 'pass'));
     await run.expectStored({ completed_steps: ['g'] });
@@ -104,19 +119,29 @@ export const GUARD_RULES: SettlementRule[] = [
   ...CASCADES.map(([name, shape, act, decided]) =>
     onRun('GUARD_CASCADE_ONE_WRITE', name, shape, async (run) => expectDecided(await act(run), decided)),
   ),
-  onRun('GUARD_CASCADE_ONE_WRITE', 'neither a release nor the opening of a gate settles a guard', WAITING_GUARD, async (run) => {
-    await run.claim('a');
-    expectDecided(await run.apply(run.releasing('a')), []);
-    await run.claim('a');
-    expectDecided(await run.openGate('a'), []);
-  }),
-  onRun('GUARD_CASCADE_ONE_WRITE', 'the store asks for the cascade, which applySettlement alone leaves out', PASSING_GUARD, async (run, { store }) => {
-    await run.claim('a');
-    const options = { storeKeepsClaims: store.persistsClaims === true };
-    const plain = applySettlement(await run.get(), run.settling('a'), run.definition, options);
-    expectFields('the result without cascadeGuards', plain, { applied: true, guards: undefined });
-    expectDecided(await run.finish('a'), [G_PASSES]);
-  }),
+  onRun(
+    'GUARD_CASCADE_ONE_WRITE',
+    'neither a release nor the opening of a gate settles a guard',
+    WAITING_GUARD,
+    async (run) => {
+      await run.claim('a');
+      expectDecided(await run.apply(run.releasing('a')), []);
+      await run.claim('a');
+      expectDecided(await run.openGate('a'), []);
+    },
+  ),
+  onRun(
+    'GUARD_CASCADE_ONE_WRITE',
+    'the store asks for the cascade, which applySettlement alone leaves out',
+    PASSING_GUARD,
+    async (run, { store }) => {
+      await run.claim('a');
+      const options = { storeKeepsClaims: store.persistsClaims === true };
+      const plain = applySettlement(await run.get(), run.settling('a'), run.definition, options);
+      expectFields('the result without cascadeGuards', plain, { applied: true, guards: undefined });
+      expectDecided(await run.finish('a'), [G_PASSES]);
+    },
+  ),
   ...Object.entries(UNEVALUABLE).map(([key, value]) =>
     onRun(
       'GUARD_CASCADE_TOTAL',
@@ -139,7 +164,11 @@ function expectDecided({ guards, stored }: Applied, decided: DecidedGuard[]): vo
   expectSame("the result's guards", guards, decided.length > 0 ? decided : undefined);
   const lists = { pass: 'completed_steps', abort: 'skipped_steps', resolution_error: 'failed_steps' } as const;
   for (const { step, outcome } of decided) {
-    expectThat(stored[lists[outcome]].includes(step), `'${step}' in the stored ${lists[outcome]}`, stored[lists[outcome]]);
+    expectThat(
+      stored[lists[outcome]].includes(step),
+      `'${step}' in the stored ${lists[outcome]}`,
+      stored[lists[outcome]],
+    );
   }
   if (decided.length > 0) return;
   const ended = Object.values(lists).flatMap((list) => stored[list]);

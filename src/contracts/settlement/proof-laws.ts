@@ -59,7 +59,10 @@ export const PROOF_RULES: SettlementRule[] = [
   onRun(LAW, 'an answer that comes too late still gets its verdict', { needs: ['claims'] }, async (run) => {
     await run.openGate('a', EXPIRES_TO_DEFAULT);
     const gateClaim = await gateClaimFor(run, { proof: 'mismatch' });
-    await run.refuse(answer('a', 'approve', { claimToken: 'another' }), 'gate_expired_pending', { gateClaim, now: DUE });
+    await run.refuse(answer('a', 'approve', { claimToken: 'another' }), 'gate_expired_pending', {
+      gateClaim,
+      now: DUE,
+    });
   }),
   onRun(
     LAW,

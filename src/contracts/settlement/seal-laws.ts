@@ -101,17 +101,29 @@ export const SEAL_RULES: SettlementRule[] = [
     await run.stamp(COMPLETE);
     await run.expectStored({ version });
   }),
-  onRun('STAMP_REFUSES_ON_VERSION_MOVE', 'a stamp at a wrong version throws, even on a sealed run', STAMPING, async (run) => {
-    await run.edit(ENDED);
-    await run.expectUnchangedBy(() => expectRejection('the stamp', run.stamp(COMPLETE, -1), 'STATE_SNAPSHOT_MISMATCH'));
-  }),
+  onRun(
+    'STAMP_REFUSES_ON_VERSION_MOVE',
+    'a stamp at a wrong version throws, even on a sealed run',
+    STAMPING,
+    async (run) => {
+      await run.edit(ENDED);
+      await run.expectUnchangedBy(() =>
+        expectRejection('the stamp', run.stamp(COMPLETE, -1), 'STATE_SNAPSHOT_MISMATCH'),
+      );
+    },
+  ),
   onRun('STAMP_RETURNS_NOT_THROWS_PREDICATES', 'stamping a live run returns not_terminal', STAMPING, (run) =>
     expectStampRefused(run, 'not_terminal'),
   ),
-  onRun('STAMP_RETURNS_NOT_THROWS_PREDICATES', 'stamping a sealed run returns already_stamped', STAMPING, async (run) => {
-    await run.edit(ENDED);
-    await expectStampRefused(run, 'already_stamped');
-  }),
+  onRun(
+    'STAMP_RETURNS_NOT_THROWS_PREDICATES',
+    'stamping a sealed run returns already_stamped',
+    STAMPING,
+    async (run) => {
+      await run.edit(ENDED);
+      await expectStampRefused(run, 'already_stamped');
+    },
+  ),
   onRun('STAMP_IDEMPOTENT', 'stamping a sealed run twice changes nothing', STAMPING, async (run) => {
     await run.edit(ENDED);
     await expectStampRefused(run, 'already_stamped');
@@ -148,7 +160,10 @@ async function expectStamped(run: RunUnderTest, seal: SealedBy): Promise<void> {
 
 function expectStampRefused(run: RunUnderTest, reason: string): Promise<void> {
   return run.expectUnchangedBy(async () => {
-    expectFields('the result of stampSeal', await run.stamp({ ...COMPLETE, step: 'other' }), { stamped: false, reason });
+    expectFields('the result of stampSeal', await run.stamp({ ...COMPLETE, step: 'other' }), {
+      stamped: false,
+      reason,
+    });
   });
 }
 

@@ -13,15 +13,20 @@ import { ENDED, REOPENED } from './run-under-test.js';
 const ENDING_MARKERS = { abandoned_at: EARLY, aborted_at: { step_id: 'earlier' } };
 
 export const STEP_RULES: SettlementRule[] = [
-  onRun('FRESH_APPLICATION', 'two steps settled at the same time both apply, and the run ends', TWO_STEPS, async (run) => {
-    await run.claim('a');
-    await run.claim('b');
-    const results = await Promise.all([run.send(run.settling('a')), run.send(run.settling('b'))]);
-    for (const result of results) expectFields('each result', result, { applied: true });
-    const { completed_steps, run_phase } = await run.get();
-    expectSame('the stored completed_steps, sorted', completed_steps.toSorted(), ['a', 'b']);
-    expectSame('the stored run_phase', run_phase, 'completed');
-  }),
+  onRun(
+    'FRESH_APPLICATION',
+    'two steps settled at the same time both apply, and the run ends',
+    TWO_STEPS,
+    async (run) => {
+      await run.claim('a');
+      await run.claim('b');
+      const results = await Promise.all([run.send(run.settling('a')), run.send(run.settling('b'))]);
+      for (const result of results) expectFields('each result', result, { applied: true });
+      const { completed_steps, run_phase } = await run.get();
+      expectSame('the stored completed_steps, sorted', completed_steps.toSorted(), ['a', 'b']);
+      expectSame('the stored run_phase', run_phase, 'completed');
+    },
+  ),
   ...(['complete', 'abort'] as const).map((outcome) =>
     onRun('CONDITIONAL_NOOP', `a repeated '${outcome}' is already_settled, and writes nothing`, {}, async (run) => {
       await run.finish('a', outcome);
@@ -33,10 +38,15 @@ export const STEP_RULES: SettlementRule[] = [
     await run.apply(run.settling('a'));
     await run.refuse(run.settling('a'), 'already_settled');
   }),
-  onRun('OWNERSHIP_REFUSAL', 'a wrong token is claim_lost, and nothing is recorded', { needs: ['claims'] }, async (run) => {
-    await run.claim('a');
-    await run.refuse(run.settling('a', 'complete', { claimToken: 'another' }), 'claim_lost');
-  }),
+  onRun(
+    'OWNERSHIP_REFUSAL',
+    'a wrong token is claim_lost, and nothing is recorded',
+    { needs: ['claims'] },
+    async (run) => {
+      await run.claim('a');
+      await run.refuse(run.settling('a', 'complete', { claimToken: 'another' }), 'claim_lost');
+    },
+  ),
   onRun('TERMINAL_REFUSAL', 'an unsettled, unclaimed step of an ended run is run_terminal', TWO_STEPS, async (run) => {
     await run.finish('a', 'abort');
     await run.refuse(run.settling('b'), 'run_terminal');
@@ -88,15 +98,25 @@ export const STEP_RULES: SettlementRule[] = [
       },
     ),
   ),
-  onRun('RESULT_AS_APPLIED', 'the result is the record as applied, even where a read drops a field', {}, async (run) => {
-    const diagnostics = { input_token_estimate: 0, precondition_trace: [], settled_by_default: true };
-    const result = await run.finish('a', 'complete', { evidence: [sampleEvidence('a', { diagnostics })] });
-    expectFields("the result's run", result.run, { defaulted_steps: ['a'], version: result.stored.version });
-  }),
-  onRun('SELF_IMAGE_IDEMPOTENCE', "a step's delta does not apply to the record that it made", TWO_STEPS, async (run) => {
-    await run.finish('a', 'fail');
-    await run.refuse(run.settling('a', 'fail'), 'already_settled');
-  }),
+  onRun(
+    'RESULT_AS_APPLIED',
+    'the result is the record as applied, even where a read drops a field',
+    {},
+    async (run) => {
+      const diagnostics = { input_token_estimate: 0, precondition_trace: [], settled_by_default: true };
+      const result = await run.finish('a', 'complete', { evidence: [sampleEvidence('a', { diagnostics })] });
+      expectFields("the result's run", result.run, { defaulted_steps: ['a'], version: result.stored.version });
+    },
+  ),
+  onRun(
+    'SELF_IMAGE_IDEMPOTENCE',
+    "a step's delta does not apply to the record that it made",
+    TWO_STEPS,
+    async (run) => {
+      await run.finish('a', 'fail');
+      await run.refuse(run.settling('a', 'fail'), 'already_settled');
+    },
+  ),
   onRun('COMPLETE_SEAL_PHASE', 'the last step completes the run, with its phase, reason and seal', {}, async (run) => {
     expectFields('the result', await run.finish('a'), { transitioned: true });
     await run.expectStored({ ...ENDED, run_phase: 'completed', sealed_by: { arm: 'complete', step: 'a' } });
@@ -141,11 +161,16 @@ export const STEP_RULES: SettlementRule[] = [
     await run.edit({ ...REOPENED, run_phase: 'completed' });
     await expectPhase('an update that gave a false phase', 'running');
   }),
-  onRun('PHASE_IS_GENERATED', "claiming on a live run with abandoned_at gives the phase 'abandoned'", {}, async (run) => {
-    await run.edit({ abandoned_at: EARLY });
-    await run.claim('a');
-    await run.expectStored({ run_phase: 'abandoned' });
-  }),
+  onRun(
+    'PHASE_IS_GENERATED',
+    "claiming on a live run with abandoned_at gives the phase 'abandoned'",
+    {},
+    async (run) => {
+      await run.edit({ abandoned_at: EARLY });
+      await run.claim('a');
+      await run.expectStored({ run_phase: 'abandoned' });
+    },
+  ),
   {
     law: 'STORE_RELEASE_LINE_TRUE',
     name: 'the store’s declared release line is the line of its own refusal (a run that does not exist)',
