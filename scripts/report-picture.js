@@ -26,7 +26,17 @@ edit('flow/realm.yaml', String(USUAL_PORT), String(standIns.port));
 const model = ['--model', 'stand-in', '--base-url', `http://127.0.0.1:${standIns.port}/v1`];
 for (const [name, reason] of Object.entries({ dented: 'The kettle came dented.', leaking: 'The kettle leaks.' })) {
   const params = JSON.stringify({ order: 'A-17', reason });
-  await realmReplay('record', 'flow', '--name', `${name} kettle`, '--params', params, '--gate', 'decide=approve', ...model);
+  await realmReplay(
+    'record',
+    'flow',
+    '--name',
+    `${name} kettle`,
+    '--params',
+    params,
+    '--gate',
+    'decide=approve',
+    ...model,
+  );
 }
 await run('git', 'init', '--initial-branch', 'main');
 await run('git', 'add', '--all');

@@ -12,11 +12,11 @@ export interface Change {
 export function groupChanges(fixtures: FixtureReport[]): Change[] {
   const changes = new Map<string, Change>();
   for (const fixture of fixtures) {
-    const keyOf = changeKeys(fixture);
     for (const difference of differencesOf(fixture)) {
-      const key = keyOf(difference);
+      const key = changeKey(fixture, difference);
       const change = changes.get(key) ?? { difference, fixtures: [] };
-      change.fixtures.push(fixture);
+      // Each attempt of a step may repeat a change.
+      if (change.fixtures.at(-1) !== fixture) change.fixtures.push(fixture);
       changes.set(key, change);
     }
   }
@@ -31,22 +31,15 @@ export function differencesOf(fixture: FixtureReport): Difference[] {
 }
 
 /**
- * Names each difference of a fixture by its place and by the words that it removes and adds. The words around them
- * are left out: one edit to a prompt template is one change, whatever each fixture fills in.
+ * Names a change by its place and by the words that it removes and adds. The words around them are left out: one edit
+ * to a prompt template is one change, whatever each fixture fills in. So is a value that is gone, whatever it was.
  */
-export function changeKeys({ workflow }: FixtureReport): (difference: Difference) => string {
-  const repeats = new Map<string, number>();
-  return (difference) => {
-    const { kind, step, path, message } = difference;
-    const edits = blocksOf(difference).flatMap((block) =>
-      'pieces' in block ? block.pieces.filter((piece) => piece.kind !== 'same') : [],
-    );
-    const key = JSON.stringify([workflow, kind, step, path, message, edits.map((edit) => edit.kind[0] + edit.text)]);
-    // The same edit twice in one fixture, as in two attempts of a step, is two changes.
-    const repeat = repeats.get(key) ?? 0;
-    repeats.set(key, repeat + 1);
-    return `${repeat}${key}`;
-  };
+export function changeKey({ workflow }: FixtureReport, difference: Difference): string {
+  const { kind, step, path, message, actual } = difference;
+  const pieces =
+    actual === undefined ? [] : blocksOf(difference).flatMap((block) => ('pieces' in block ? block.pieces : []));
+  const edits = pieces.filter((piece) => piece.kind !== 'same').map((piece) => piece.kind[0] + piece.text);
+  return JSON.stringify([workflow, kind, step, path, message, edits]);
 }
 
 function byImportance(a: Difference, b: Difference): number {

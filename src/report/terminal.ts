@@ -1,5 +1,5 @@
 import { plainFragment, plainText } from '../support/terminal-text.js';
-import { changeKeys, differencesOf, groupChanges } from './changes.js';
+import { changeKey, groupChanges } from './changes.js';
 import { type Room, type Row, rowsOf } from './diff-rows.js';
 import type { Difference, FixtureReport } from './model.js';
 import { indent, inline, nextLine, paint, statusLine, type TerminalOptions } from './terminal-style.js';
@@ -26,10 +26,9 @@ export function formatFixture(fixture: FixtureReport, options: TerminalOptions):
 export function fixtureFormatter(options: TerminalOptions): (fixture: FixtureReport) => string {
   const shownIn = new Map<string, FixtureReport>();
   return (fixture) => {
-    const keyOf = changeKeys(fixture);
-    const differences = differencesOf(fixture);
+    const differences = groupChanges([fixture]).map((change) => change.difference);
     const parts = differences.slice(0, MOST_DIFFERENCES).map((difference) => {
-      const key = keyOf(difference);
+      const key = changeKey(fixture, difference);
       const earlier = shownIn.get(key);
       if (earlier === undefined) shownIn.set(key, fixture);
       if (earlier === undefined || rowsOf(difference, ROOM).length === 0) return formatDifference(difference, options);
@@ -61,13 +60,23 @@ function heading({ step, path, message }: Difference, options: TerminalOptions):
 
 function formatRow(row: Row, options: TerminalOptions): string {
   if ('note' in row) return paint('dim', `… ${row.note}`, options);
-  const { pieces } = row;
+  const pieces = row.pieces.filter(({ text }) => text !== '');
+  if (pieces.every(({ kind }) => kind !== 'same') && pieces.some(({ text }) => text.includes('\n'))) {
+    return pieces.map((piece) => signLines(piece, options)).join('\n');
+  }
   // Passages of several lines read better one under the other than run together.
   const apart = (index: number) =>
     pieces[index]?.kind === 'added' &&
     pieces[index - 1]?.kind === 'removed' &&
     /\n./.test(pieces[index - 1]?.text ?? '');
   return pieces.map((piece, index) => (apart(index) ? '\n' : '') + markPiece(piece, options)).join('');
+}
+
+/** Several lines that came or went whole take a sign each, as in a patch. */
+function signLines({ kind, text }: Piece, options: TerminalOptions): string {
+  const [style, sign] = kind === 'removed' ? (['red', '-'] as const) : (['green', '+'] as const);
+  const lines = plainFragment(text).split('\n');
+  return lines.map((line) => paint(style, `${sign} ${line}`, options)).join('\n');
 }
 
 /** Marks are closed on each line, so that any line can be read alone. */

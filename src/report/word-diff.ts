@@ -86,24 +86,30 @@ export function replaced(removed: string, added: string): Piece[] {
   return pieces.filter(({ text }) => text !== '');
 }
 
-/** The common start and end are set aside first, so that they survive when the rest has too many edits. */
 function diffTokens(before: string[], after: string[], maxEditLength: number): Run[] {
-  const shorter = Math.min(before.length, after.length);
-  let [start, end] = [0, 0];
-  while (start < shorter && before[start] === after[start]) start += 1;
-  while (start + end < shorter && before.at(-1 - end) === after.at(-1 - end)) end += 1;
-  const [removed, added] = [before.slice(start, before.length - end), after.slice(start, after.length - end)];
-
-  const runs: Run[] = start > 0 ? [{ same: before.slice(0, start) }] : [];
-  const changes = diffArrays(removed, added, { maxEditLength });
-  if (changes === undefined) runs.push({ removed, added });
-  for (const change of changes ?? []) {
+  const changes = diffArrays(before, after, { maxEditLength });
+  if (changes === undefined) return betweenCommonEnds(before, after);
+  const runs: Run[] = [];
+  for (const change of changes) {
     const last = runs.at(-1);
     const side = change.added ? 'added' : 'removed';
     if (!change.added && !change.removed) runs.push({ same: change.value });
     else if (last && side in last) Object.assign(last, { [side]: change.value });
     else runs.push({ removed: [], added: [], [side]: change.value });
   }
-  if (end > 0) runs.push({ same: before.slice(-end) });
   return runs;
+}
+
+/** For too many edits to follow: all that lies between the common start and the common end is one change. */
+function betweenCommonEnds(before: string[], after: string[]): Run[] {
+  const shorter = Math.min(before.length, after.length);
+  let [start, end] = [0, 0];
+  while (start < shorter && before[start] === after[start]) start += 1;
+  while (start + end < shorter && before.at(-1 - end) === after.at(-1 - end)) end += 1;
+  const runs: Run[] = [
+    { same: before.slice(0, start) },
+    { removed: before.slice(start, before.length - end), added: after.slice(start, after.length - end) },
+    { same: before.slice(before.length - end) },
+  ];
+  return runs.filter((run) => !('same' in run) || run.same.length > 0);
 }

@@ -33,6 +33,8 @@ describe('the word diff', () => {
     ['null that became text', null, 'null', '[-null-]{+"null"+}'],
     ['an added empty string', undefined, '', '{+""+}'],
     ['a removed object', { a: 1 }, undefined, '[-{"a":1}-]'],
+    ['a further sentence', 'Be brief.', 'Be brief. Be kind.', 'Be brief.{+ Be kind.+}'],
+    ['whole lines', 'a\n', 'a\nb\nc\n', 'a\n+ b\n+ c'],
     ['an emoji', 'ok 😀', 'ok 😁', 'ok [-😀-]{+😁+}'],
     ['text without spaces', '请退款给客户', '请付款给客户', '请[-退-]{+付+}款给客户'],
   ])('shows %s', (_, before, after, shown) => expect(diffOf(before, after)).toBe(shown));
@@ -59,7 +61,7 @@ describe('the word diff', () => {
   test('cuts a wholly rewritten megabyte short, and says by how much', () => {
     const shown = diffOf('alpha beta\n'.repeat(100_000), 'gamma delta epsilon\n'.repeat(50_000));
     expect(shown.length).toBeLessThan(5000);
-    expect(shown).toMatch(/\[-alpha beta-\][\s\S]*…1,09\d,\d{3} characters…[\s\S]*\{\+gamma delta epsilon\+\}/);
+    expect(shown).toMatch(/- alpha beta[\s\S]*…1,09\d,\d{3} characters…[\s\S]*\+ gamma delta epsilon/);
   });
 });
 
@@ -102,6 +104,12 @@ Coverage of refund: 4/5 steps reached, 1 gate choice never taken
 test('different edits to one place are each shown', async () => {
   const report = replayOf(fixture('a', [promptChange('x y', 'x z')]), fixture('b', [promptChange('x y', 'x w')]));
   expect(await renderTerminal(report, PLAIN)).toMatch(/\{\+z\+\}[\s\S]*\{\+w\+\}/);
+});
+
+test('a change that each attempt repeats, or a write that is gone from many fixtures, is shown once', async () => {
+  const gone = (expected) => ({ kind: 'write', step: 'pay', message: 'This write is gone.', expected });
+  const text = await renderTerminal(replayOf(fixture('a', [gone(40), gone(40)]), fixture('b', [gone(54)])), PLAIN);
+  expect(text.match(/gone.*/g)).toEqual(['gone.', 'gone. (the same change as in a, above)']);
 });
 
 test('a diff leads with the ending, and shows a shared change once', async () => {

@@ -54,13 +54,16 @@ function firstLine(message: string): string {
   return cut(message.split('\n', 1)[0] ?? '', 160);
 }
 
-/** The first words that changed. */
+/** The first words that changed, and whether more did. */
 function glimpse(difference: Difference): Markup | undefined {
-  const pieces = blocksOf(difference).find((block) => 'pieces' in block)?.pieces ?? [];
+  const pieces = blocksOf(difference).flatMap((block) => ('pieces' in block ? block.pieces : []));
   const start = pieces.findIndex(({ kind }) => kind !== 'same');
-  const edit = pieces.slice(start, start + 2).filter(({ kind, text }) => kind !== 'same' && /[\p{L}\p{N}]/u.test(text));
+  const end = start + (pieces[start]?.kind === 'removed' && pieces[start + 1]?.kind === 'added' ? 2 : 1);
+  const edit = pieces.slice(start, end).filter(({ text }) => /[\p{L}\p{N}]/u.test(text));
+  if (edit.length === 0) return undefined;
   const shown = edit.map(({ kind, text }) => markup`${mark({ kind, text: cut(text.trim(), 48) })} `);
-  return shown.length > 0 ? markup`<span class="glimpse">${shown}</span>` : undefined;
+  const hasMore = pieces.slice(end).some(({ kind }) => kind !== 'same');
+  return markup`<span class="glimpse">${shown}</span>${hasMore && markup`<span class="muted">and more</span>`}`;
 }
 
 function cut(text: string, most: number): string {

@@ -40,7 +40,7 @@ export async function saveProof({ plan, secrets }: RecordingSession, proof: Proo
 function changesSince({ flow, target: { existing } }: Plan, { fixture, cassette }: Proof): Difference[] | undefined {
   if (existing?.fixture.format === undefined || !existing.cassette) return undefined;
   const inFixture = compareFixtures(existing.fixture, fixture, { mask: storedForms(flow).masked });
-  return byImportance([...inFixture, ...cassetteDifferences(existing.cassette, cassette, inFixture)]);
+  return byImportance([...inFixture, ...cassetteDifferences(existing.cassette, cassette, inFixture, flow.config)]);
 }
 
 /** The old files are kept only if they still replay, which a changed setting or a hand edit can prevent. */
