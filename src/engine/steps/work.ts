@@ -20,7 +20,7 @@ export type StepDispatcher = (
   signal?: AbortSignal,
 ) => Promise<JsonObject>;
 
-export type AttemptControls = Pick<StepCall, 'attempt' | 'signal' | 'timeoutMs' | 'expire'>;
+type AttemptControls = Pick<StepCall, 'attempt' | 'signal' | 'timeoutMs' | 'expire'>;
 
 export interface WorkDone {
   output: JsonObject;
