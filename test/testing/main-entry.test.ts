@@ -41,3 +41,32 @@ it('keeps the process alive until a handler that never settles times out', async
   });
   expect([code, stdout]).toEqual([0, "Step 'a' timed out after 1000ms\n"]);
 });
+
+it('has the 30 values and 23 types of @sensigo/realm-testing', async () => {
+  const names = (text) => text.split(/\s+/);
+  const values = names(`loadFixtureFromFile loadFixtureFromString loadFixturesFromDir runFixtureTests InMemoryStore
+    MockServiceRecorder createAgentDispatcher createGateResponder assertFinalState assertStepSucceeded assertStepFailed
+    assertStepOutput assertEvidenceHash testStepHandler testAdapter testProcessor startGitHubMockServer
+    runStoreFidelityContract settlementContract defaultSettlementFixture perRunArtifactStoreContract
+    fencedTraceBufferContract createFenceRunSource fenceTestRun storeReleaseLineLaw RUN_STORE_FIDELITY_LAWS
+    SETTLEMENT_LAWS ARTIFACT_STORE_LAWS FENCED_TRACE_BUFFER_LAWS VERSION`);
+  const types = names(`TestFixture MockOperations RunFixtureTestsOptions TestResult RecordedCall GitHubMockServerHandle
+    RunStoreFidelityContractAdapter RunStoreFidelityContractCase RunStoreFidelityLaw SettlementContractAdapter
+    SettlementContractCase SettlementFixture SettlementLaw PerRunArtifactStoreContractAdapter ArtifactStoreContractCase
+    ArtifactStoreLaw FencedTraceBufferContractAdapter FencedTraceBufferContractCase FencedTraceBufferLaw FenceRunSource
+    FenceRunControl FenceRunPark ParkedRead`);
+  expect([values.length, types.length]).toEqual([30, 23]);
+  expect(Object.keys(await import(ENTRY))).toEqual(expect.arrayContaining(values));
+
+  const declarations = JSON.stringify(join(CHECKOUT, 'dist/types/index.js'));
+  const { root } = createProject({ 'main.ts': `import type { ${[...values, ...types]} } from ${declarations};` });
+  const tsc = [
+    join(CHECKOUT, 'node_modules/.bin/tsc'),
+    '--noEmit',
+    '--skipLibCheck',
+    '--module',
+    'nodenext',
+    'main.ts',
+  ];
+  expect(await finished(spawn(process.execPath, tsc, { cwd: root }))).toMatchObject({ output: '', code: 0 });
+});
