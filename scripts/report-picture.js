@@ -15,7 +15,7 @@ process.on('exit', () => rmSync(project, { recursive: true, force: true }));
 
 const env = { PATH: process.env.PATH, OPENAI_API_KEY: 'unused' };
 const run = (program, ...args) => promisify(execFile)(program, args, { cwd: project, env });
-const realmReplay = (...args) => run(process.execPath, join(CHECKOUT, 'bin/realm-replay.js'), ...args);
+const realmReplay = (...args) => run(process.execPath, join(CHECKOUT, 'bin/realm-replay.cjs'), ...args);
 const edit = (name, from, to) =>
   writeFileSync(join(project, name), readFileSync(join(project, name), 'utf8').replace(from, to));
 

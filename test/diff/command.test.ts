@@ -1,7 +1,8 @@
+import { spawn } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { CHECKOUT, createProject } from '../helpers/project.js';
+import { CHECKOUT, createProject, finished } from '../helpers/project.js';
 import { createRepository } from './repository.js';
 
 function committedExample() {
@@ -57,7 +58,9 @@ test('a failed replay annotates the line of the prompt, beside sound JSON', asyn
 test('the diff library loads only when a replay has a difference to show', async () => {
   const project = committedExample();
   const loadsLibrary = async (folder) => {
-    await project.run(['replay'], { NODE_V8_COVERAGE: project.path(folder) });
+    // The bundle is run directly, since V8 counts no calls in code that comes from its cache.
+    const env = { NODE_V8_COVERAGE: project.path(folder) };
+    await finished(spawn(process.execPath, [join(CHECKOUT, 'dist/cli.cjs'), 'replay'], { cwd: project.root, env }));
     const scripts = Object.values(project.files(folder)).flatMap((text) => JSON.parse(text).result);
     // The bundle starts each module in a function named after its file.
     const functions = scripts.flatMap((script) => script.functions).filter(({ ranges }) => ranges[0].count > 0);
