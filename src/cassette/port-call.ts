@@ -24,11 +24,15 @@ export async function callThroughCassette(
 ): Promise<string> {
   signal.throwIfAborted();
   const bytesOf = (data: unknown): Buffer => Buffer.from(JSON.stringify(data));
-  const reply = await session.answer({
+  const answer = session.answer({
     request: { method: 'POST', url, headers: JSON_HEADERS, body: bytesOf(request) },
     // A session leaves its listener on the signal, and one caller's signal may serve any number of calls.
     signal: AbortSignal.any([signal]),
     sendLive: async () => ({ status: 200, statusText: '', headers: JSON_HEADERS, body: [bytesOf(await perform())] }),
+  });
+  const reply = await answer.catch((error) => {
+    // A call that was given up on ends alike while recording and in replay.
+    throw signal.aborted ? signal.reason : error;
   });
   return (await readUpload(reply.body)).toString();
 }

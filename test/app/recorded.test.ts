@@ -223,6 +223,22 @@ describe('never a false alarm', () => {
     expect(JSON.parse(text()).calls.map(({ request }) => request.url)).toEqual(['port:p.go']);
   });
 
+  test('an abort straight after the call reaches the adapter, and replays', async () => {
+    const heard = vi.fn();
+    const { record, replay } = setUp(
+      (_, { signal }) =>
+        new Promise((_, reject) => signal.addEventListener('abort', () => heard() ?? reject(signal.reason))),
+    );
+    const code = (go) => {
+      const controller = new AbortController();
+      const call = go(1, { signal: controller.signal });
+      controller.abort('why');
+      return Promise.race([call.catch((reason) => reason), sleep(5000, 'not aborted', { ref: false })]);
+    };
+    expect([await record(code), await replay(code)]).toEqual(['why', 'why']);
+    expect(heard).toHaveBeenCalledOnce();
+  });
+
   test('a volatile rule reaches into the input', async () => {
     const { record, replay } = setUp(() => 'ok', { volatile: [{ path: 'input.pid' }] });
     await record((go) => go({ pid: 1 }));
@@ -281,6 +297,13 @@ describe('a secret is in no form in the cassette, and replay does without it', (
     await record(code);
     expectClean(text());
     await expect(replay(code)).resolves.toBeInstanceOf(value.constructor);
+  });
+
+  test('known by its name, as a big integer', async () => {
+    const { record, replay, text } = setUp(() => ({ password: 8406192735518n }));
+    await record((go) => go());
+    expect(text()).not.toContain('8406192735518');
+    expect(await replay((go) => go())).toEqual({ password: expect.any(BigInt) });
   });
 
   test("learnt from the adapter's own HTTP", async () => {

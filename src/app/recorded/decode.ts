@@ -1,7 +1,7 @@
 import { isObject, own } from '../../support/values.js';
 import type { StoredError } from './encode.js';
 import { restoreBytes, type StoredBytes } from './stored-bytes.js';
-import { type Tag, unescapeKey } from './tags.js';
+import { type Content, type Tag, textOf, unescapeKey } from './tags.js';
 
 export type ErrorClass = abstract new (...args: never[]) => Error;
 
@@ -19,7 +19,7 @@ const BUILT_IN_ERRORS: ErrorClass[] = [
 const READERS: Record<Tag, (content: never, errorClasses: readonly ErrorClass[]) => unknown> = {
   $undefined: () => undefined,
   $number: (text: string) => Number(text),
-  $bigint: (digits: string) => BigInt(digits),
+  $bigint: (digits: Content) => BigInt(textOf(digits)),
   $date: (iso: string | null) => new Date(iso ?? Number.NaN),
   $url: (href: string) => new URL(href),
   $bytes: (stored: StoredBytes) => restoreBytes(stored),

@@ -2,7 +2,7 @@ import { types } from 'node:util';
 import { NESTING_LIMIT } from '../../support/limits.js';
 import { isPlainObject } from '../copy.js';
 import { storeBytes } from './stored-bytes.js';
-import { escapeKey, type Tag } from './tags.js';
+import { contentOf, escapeKey, type Tag } from './tags.js';
 
 export interface StoredError {
   /** Its class, then the classes that this extends, down to `Error`. */
@@ -41,7 +41,7 @@ interface Place {
 function encodeAt(value: unknown, place: Place): unknown {
   if (value === null || typeof value === 'string' || typeof value === 'boolean') return value;
   if (value === undefined) return tagged('$undefined', true);
-  if (typeof value === 'bigint') return tagged('$bigint', String(value));
+  if (typeof value === 'bigint') return tagged('$bigint', contentOf(String(value), place.field));
   if (typeof value === 'number') {
     if (Object.is(value, -0)) return tagged('$number', '-0');
     return Number.isFinite(value) ? value : tagged('$number', String(value));

@@ -6,37 +6,38 @@ import type { AdapterHooks } from '../define/port.js';
  * outside its cassettes, as in `beforeAll`, where it is not yet known whether any of them will record.
  */
 export class LiveHooks {
-  private isStarted = false;
+  private needsInit = false;
   private wentLive = false;
-  private initialising: Promise<unknown> | undefined;
+  private initialising: Promise<void> | undefined;
 
   constructor(private readonly hooks: AdapterHooks) {}
 
   async init(): Promise<void> {
-    this.isStarted = true;
+    this.needsInit = true;
     const runLive = currentSession()?.runUnstored;
     if (runLive) await runLive(() => this.beforeLiveCall());
   }
 
-  /** Runs the `init` that was put off, if there is one. */
-  async beforeLiveCall(): Promise<void> {
+  /** Runs the `init` that was put off. With none to wait for there is no promise, so the call begins at once. */
+  beforeLiveCall(): Promise<void> | undefined {
     this.wentLive = true;
-    if (!this.isStarted) return;
-    try {
-      this.initialising ??= Promise.resolve(this.hooks.init?.());
-      await this.initialising;
-    } catch (error) {
+    if (!this.needsInit) return undefined;
+    this.initialising ??= this.initialise().finally(() => {
       this.initialising = undefined;
-      throw error;
-    }
+    });
+    return this.initialising;
   }
 
   async dispose(): Promise<void> {
     const runLive = currentSession()?.runUnstored;
     const isOpen = this.wentLive || runLive !== undefined;
-    this.isStarted = false;
+    this.needsInit = false;
     this.wentLive = false;
-    this.initialising = undefined;
     if (isOpen) await (runLive ?? outsideSession)(() => this.hooks.dispose?.());
+  }
+
+  private async initialise(): Promise<void> {
+    await this.hooks.init?.();
+    this.needsInit = false;
   }
 }

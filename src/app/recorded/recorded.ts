@@ -55,11 +55,12 @@ function recordedHandler(
       signal: context.signal,
       async perform() {
         live = await session.runUnstored?.(async () => {
-          await hooks.beforeLiveCall().catch((error) => {
+          const initialising = hooks.beforeLiveCall()?.catch((error) => {
             throw session.fail(
               `${effectId} cannot be recorded, because its adapter's init failed: ${messageOf(error)}`,
             );
           });
+          if (initialising) await initialising;
           return endingOf(() => handler(input, context));
         });
         return store(session, effectId, live as Ending);

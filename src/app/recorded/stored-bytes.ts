@@ -1,10 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { types } from 'node:util';
-import { confidenceIn } from '../../cassette/secrets/names.js';
-import { isObject, own } from '../../support/values.js';
-
-/** Under a name such as `password` the content repeats that name, which is how it is known for a credential. */
-type Content = string | Record<string, string>;
+import { own } from '../../support/values.js';
+import { type Content, contentOf, textOf } from './tags.js';
 
 export type StoredBytes = { type: string } & ({ text: Content } | { base64: Content });
 
@@ -30,14 +27,12 @@ export function storeBytes(value: object, field: string): StoredBytes | undefine
   const type = Buffer.isBuffer(value) ? 'Buffer' : (Reflect.get(value, Symbol.toStringTag) as string);
   if (view === value && type !== 'Buffer' && !own(VIEWS, type)) return undefined;
   const bytes = Buffer.from(view.buffer, view.byteOffset, view.byteLength);
-  const content = (text: string): Content => (confidenceIn(field, 'data') ? { [field]: text } : text);
   return isUtf8(bytes) && !bytes.includes(0)
-    ? { type, text: content(bytes.toString()) }
-    : { type, base64: content(bytes.toString('base64')) };
+    ? { type, text: contentOf(bytes.toString(), field) }
+    : { type, base64: contentOf(bytes.toString('base64'), field) };
 }
 
 export function restoreBytes(stored: StoredBytes): unknown {
-  const textOf = (content: Content) => (isObject(content) ? Object.values(content).join('') : content);
   const bytes = 'text' in stored ? Buffer.from(textOf(stored.text)) : Buffer.from(textOf(stored.base64), 'base64');
   if (stored.type === 'Buffer') return bytes;
   // Copied out, because a small Buffer is a window on a shared pool.
