@@ -20,7 +20,7 @@ export class Cleaner {
   readonly text: TextChange = (text, header) => {
     if (this.#vault.isEmpty) return text;
     const byPlace = this.#locator.inText(text, header).flatMap((position) => this.#standInAt(position));
-    return replaceSpans(text, byPlace.concat(findEncoded(text, this.#vault.find)));
+    return this.#vault.withoutShortSecrets(replaceSpans(text, byPlace.concat(findEncoded(text, this.#vault.find))), 'reply');
   };
 
   value(value: unknown): unknown {
@@ -28,7 +28,7 @@ export class Cleaner {
     return changeData(value, (leaf, keys) => {
       const text = String(leaf);
       const field = this.#locator.ofField(leaf, keys);
-      const byPlace = field ? this.#standInAt(field) : [];
+      const byPlace = field ? this.#standInAt({ ...field, isNumber: false }) : [];
       const cleaned =
         byPlace.length > 0 ? replaceSpans(text, byPlace) : (this.#vault.standInOfShort(text) ?? this.text(text));
       if (cleaned === text) return leaf;
@@ -51,7 +51,9 @@ export class Cleaner {
 
   #standInAt(position: Position): Span[] {
     const secret = this.#vault.get(position.value);
-    if (!secret || (!position.isCredential && secret.sighting.origin !== 'secret')) return [];
+    if (!secret) return [];
+    const { origin, isIssued } = secret.sighting;
+    if (!position.isCredential && origin !== 'secret' && !isIssued) return [];
     const standIn = this.#vault.use(secret);
     return [{ ...position, text: position.isNumber && !/^\d+$/.test(standIn) ? `"${standIn}"` : standIn }];
   }

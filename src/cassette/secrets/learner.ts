@@ -73,7 +73,10 @@ export class Learner {
 
   #learn({ name, value, isCredential, isCompound }: Omit<Position, keyof Span>, source: Source): void {
     if (!isCredential || isPlaceholder(value)) return;
-    this.#vault.add(value, { ...source, origin: 'redacted', label: name, isCompound }).isUsed = true;
+    const secret = this.#vault.add(value, { ...source, origin: 'redacted', label: name, isCompound });
+    secret.isUsed = true;
+    // A short number that was issued is too likely to be some id as well.
+    if (source.isIssued && !/^\d+$/.test(value)) this.#vault.follow(secret);
   }
 
   /** A request without what differs between recordings: its host, whose port may be random, and its credentials. */

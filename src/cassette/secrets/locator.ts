@@ -1,6 +1,6 @@
 import type { Rule } from '../rules.js';
 import { findNested } from './encodings.js';
-import { fieldPosition, findHeaderPositions, findPositions, type Position } from './positions.js';
+import { fieldPosition, findHeaderPositions, findPositions, type Position, wholePosition } from './positions.js';
 import { RedactRules } from './redact-rules.js';
 import { hasStandIn } from './stand-ins.js';
 
@@ -28,10 +28,10 @@ export class Locator {
     const name = keys.findLast((key) => key !== '') ?? '';
     const value = String(leaf);
     if (this.#rules.picks(keys)) return wholeValue(name, value);
-    return typeof leaf === 'number' && !/^\d{3,}$/.test(value) ? undefined : fieldPosition(name, value);
+    return typeof leaf === 'number' && !/^\d{3,}$/.test(value) ? undefined : fieldPosition(name, leaf);
   }
 }
 
 function wholeValue(name: string, value: string): Position {
-  return { start: 0, end: value.length, text: '', name, value, isCredential: true, isCompound: true };
+  return { ...wholePosition(name, value), isCompound: true };
 }

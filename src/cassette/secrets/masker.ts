@@ -1,4 +1,5 @@
 import type { HttpRequest } from '../exchange.js';
+import { loopbackPortOf } from '../matching/loopback.js';
 import { findEncoded } from './encodings.js';
 import type { Learner } from './learner.js';
 import { changeRequest } from './messages.js';
@@ -14,6 +15,8 @@ export class Masker {
   readonly #learner: Learner;
   /** `?key=dummy` could be ordinary data, unless a credential has been seen in that field of that path. */
   readonly #credentialFields = new Set<string>();
+  /** The paths that were requested under a secret address, with that address's stand-in. */
+  readonly #addresses = new Map<string, string>();
 
   constructor(vault: Vault, learner: Learner) {
     this.#vault = vault;
@@ -28,11 +31,27 @@ export class Masker {
       return text;
     });
     const path = request.url.replace(/^\w+:\/\/[^/]*|\?.*/g, '');
-    return changeRequest(request, (text) => {
+    const masked = changeRequest(request, (text) => {
       const byPlace = (positions.shift() ?? []).flatMap((position) => this.#maskAt(position, path));
-      const masked = replaceSpans(text, byPlace);
-      return this.#vault.withoutShortSecrets(replaceSpans(masked, findEncoded(masked, this.#find, 'canonical')));
+      const rest = replaceSpans(text, byPlace);
+      return this.#vault.withoutShortSecrets(replaceSpans(rest, findEncoded(rest, this.#find, 'canonical')));
     });
+    return { ...masked, url: this.#underSecretAddress(masked.url) };
+  }
+
+  /**
+   * One local server often plays several services, some reached through a secret address and some by its plain one.
+   * The recording cannot tell those apart. Any other host is compared, since a changed host is a changed request.
+   */
+  #underSecretAddress(url: string): string {
+    const [, origin = '', path = '', query = ''] = /^(\w+:\/\/[^/]*)([^?]*)(.*)$/.exec(url) ?? [];
+    if (hasStandIn(origin) && path !== '/') this.#addresses.set(path, origin);
+    if (this.#addresses.size === 0 || loopbackPortOf(url) === undefined) return url;
+    for (let at = 0; at !== -1; at = path.indexOf('/', at + 1)) {
+      const address = this.#addresses.get(path.slice(at));
+      if (address) return address + path.slice(at) + query;
+    }
+    return url;
   }
 
   #maskAt(position: Position, path: string): Span[] {

@@ -21,7 +21,7 @@ const POSSIBLE = endingIn(`
 const POSSIBLE_OUTSIDE_DATA = endingIn('key sid session [a-z]*sess(?:ion)?_?id appid');
 const ORDINARY = new RegExp(
   `(?:^|_)${anyOf(`
-    page paging pagination next prev previous continuation continue cursor sync delta resume scroll
+    page paging pagination next prev previous continuation continue cursor after before skip sync delta resume scroll
     idempotency idempotence dedup deduplication request cache partition sort row primary foreign routing object
     project issue public publishable websocket surrogate thought max min stop eos bos pad unk has is`)}` +
     '_?(?:token|key|signature|password|secret)$',
@@ -55,6 +55,12 @@ export function isCredentialVariable(name: string): boolean {
   if (!VARIABLE_WORD.test(words) || ORDINARY.test(words) || DESCRIBES_A_CREDENTIAL.test(words)) return false;
   if (/_ur[il]$/.test(words)) return words.includes('hook');
   return !words.endsWith('_id') || words.endsWith('key_id');
+}
+
+/** Whether the name leaves no doubt, as `DB_PASSWORD` does and `REDIS_KEY` or `JWT_ALGORITHM` do not. */
+export function isSurelyCredential(name: string): boolean {
+  const isPassword = /passw(?:or)?d/i.test(name) && isCredentialVariable(name);
+  return isPassword || confidenceIn(name, 'query') === 'certain';
 }
 
 /** Whether a variable of this name selects behaviour, as `REGION` does. */

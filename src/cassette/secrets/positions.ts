@@ -3,7 +3,7 @@ import { tryParseJson } from '../bodies/json.js';
 import { type Confidence, confidenceIn, type Site } from './names.js';
 import type { Span } from './spans.js';
 import { findTokens } from './token-shapes.js';
-import { isMessage, looksRandom } from './values.js';
+import { isAboutACredential, isFilePath, looksRandom } from './values.js';
 
 /** A place where a credential stands, or may stand. Its `text` is empty until a replacement is chosen. */
 export interface Position extends Span {
@@ -53,7 +53,7 @@ const SYNTAXES: Syntax[] = [
 const URL_CREDENTIALS = /:\/\/([^\s:/?#@"\\]{0,256})(?::([^\s/?#"\\]{1,2000}))?@(?=[\w[])/dg;
 const BEARER = /\bBearer ([\w.~+/-]{15,8000}[\w~+/-]={0,2})/dg;
 const HOLDS_CREDENTIAL: Record<Confidence, (value: string) => boolean> = {
-  certain: (value) => !isMessage(value),
+  certain: (value) => !isAboutACredential(value) && !isFilePath(value),
   likely: (value) => looksRandom(value) || /^(?![a-z]+$)[\w!#$%&*+=@-]{4,16}$/i.test(value),
   possibly: looksRandom,
 };
@@ -119,9 +119,13 @@ function findFields(text: string, { lead, value: valuePattern, site, decode }: S
 }
 
 /** The position of a whole field of plain data, if its name makes it one. */
-export function fieldPosition(name: string, value: string): Position | undefined {
+export function fieldPosition(name: string, leaf: string | number): Position | undefined {
   const confidence = confidenceIn(name, 'data');
-  return confidence && judged({ start: 0, end: value.length, text: '', name, value, isCredential: true }, confidence);
+  return confidence && judged({ ...wholePosition(name, String(leaf)), isNumber: typeof leaf === 'number' }, confidence);
+}
+
+export function wholePosition(name: string, value: string): Position {
+  return { start: 0, end: value.length, text: '', name, value, isCredential: true };
 }
 
 function judged(position: Position, confidence: Confidence): Position {
@@ -129,7 +133,9 @@ function judged(position: Position, confidence: Confidence): Position {
   // Only text without escapes has the same offsets as its value.
   const skipped = position.end - position.start === position.value.length ? scheme : 0;
   const value = position.value.slice(skipped);
-  const isCredential = HOLDS_CREDENTIAL[confidence](value);
+  // A number under a name that ends in `token` is a count.
+  const isCount = position.isNumber && /token$/i.test(position.name);
+  const isCredential = !isCount && HOLDS_CREDENTIAL[confidence](value);
   return { ...position, start: position.start + skipped, value, isCredential };
 }
 

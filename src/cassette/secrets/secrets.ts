@@ -76,7 +76,9 @@ export class Secrets {
 
   /** Learns the secrets that the replies of another recording issued, such as a token from a shared login. */
   learnIssuedIn(other: Secrets): void {
-    for (const { value, sighting } of other.#vault.all()) if (sighting.isIssued) this.#vault.add(value, sighting);
+    for (const { value, sighting } of other.#vault.all()) {
+      if (sighting.isIssued) this.#vault.follow(this.#vault.add(value, sighting));
+    }
   }
 
   /** Learns from plain data, such as params or a mocked result. */
@@ -118,8 +120,10 @@ export class Secrets {
   /** The stand-ins of the environment variables that were read or sent, by name. */
   environmentStandIns(): Record<string, string> {
     const used = [...this.#environment].filter(
-      ([name, { secrets }]) =>
-        this.#read.has(name) || this.#configured.includes(name) || secrets.some((secret) => secret.isUsed),
+      ([name, { secrets, isDoubtful }]) =>
+        (this.#read.has(name) && !isDoubtful) ||
+        this.#configured.includes(name) ||
+        secrets.some((secret) => secret.isUsed),
     );
     return standInsOf(used);
   }

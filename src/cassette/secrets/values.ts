@@ -8,6 +8,9 @@ const EVERYDAY_WORD =
   /^(?:password|postgres|postgresql|changeme|localhost|anonymous|username|production|development|database|administrator|placeholder|disabled|required|optional|x-access-token|x-oauth-basic)$/i;
 const PLACEHOLDER =
   /^(?:|undefined|null|none|true|false|\*+|[<[]?(?:redacted|filtered)[>\]]?|<[\w :-]+>|\$\{[\w:.]+\}|\{\{[\w. ]+\}\})$/i;
+const FLAG_OR_LABEL = /^(?:true|false|yes|no|on|off|0|1|Password|string|required|optional|enabled|disabled)$/;
+/** What source code has in a value's place: the end of a quotation, or a template's hole. */
+const CODE = /^(?:['`][^a-z\d]*$|\$?\{[\w.]+\})/i;
 const MESSAGE =
   /(?:^| )(?:is|are|not|must|required|invalid|missing|incorrect|enter|your|too) | (?:required|blank)\.?$/i;
 
@@ -22,9 +25,14 @@ export function isPlaceholder(value: string): boolean {
   return PLACEHOLDER.test(value) || hasStandIn(value);
 }
 
-/** A form's label or complaint, as in `"password": "is too short"`. */
-export function isMessage(value: string): boolean {
-  return value === 'Password' || MESSAGE.test(value);
+/** A flag, a type's name, a piece of code or a form's complaint, as in `"password": "is too short"`. */
+export function isAboutACredential(value: string): boolean {
+  return FLAG_OR_LABEL.test(value) || CODE.test(value) || MESSAGE.test(value);
+}
+
+/** Such as `eu`, `us-east-1`, `1h` or `8080`. */
+export function looksLikeSetting(value: string): boolean {
+  return value.length < WINDOW || (value.length < 16 && /^[a-z]+(?:[_:-][a-z]+)*(?:-?\d)?$/i.test(value));
 }
 
 /** Whether a value could be an issued token, rather than a word, an issue key or a file's name. */

@@ -2,17 +2,19 @@ import { unescape as percentDecode } from 'node:querystring';
 import { isObject, mapStrings, mapValues } from '../../support/values.js';
 import { tryParseJson } from '../bodies/json.js';
 import { findNested } from './encodings.js';
-import { isCredentialVariable, isSettingVariable } from './names.js';
+import { isCredentialVariable, isSettingVariable, isSurelyCredential } from './names.js';
 import { findPositions } from './positions.js';
 import { workingKeyFor } from './shapes.js';
 import { replaceSpans } from './spans.js';
 import { markFor } from './stand-ins.js';
-import { isFilePath, isPlaceholder, looksRandom, reachOf } from './values.js';
+import { isAboutACredential, isFilePath, isPlaceholder, looksLikeSetting, looksRandom, reachOf } from './values.js';
 import type { Secret, Vault } from './vault.js';
 
 /** A named value: the secrets in it, and what a replay gets in its place. */
 export interface Variable {
   secrets: Secret[];
+  /** Only its use as a credential can show that it is one. */
+  isDoubtful?: boolean;
   standIn(): string;
 }
 
@@ -21,7 +23,12 @@ const WEB_ADDRESS = /^(https?:\/\/)(?:([^/?#]*)@)?([^?#\s]+)(\S*)$/;
 /** An environment variable, if its name or a part of its value is a credential's. */
 export function readAmbient(name: string, value: string, vault: Vault): Variable | undefined {
   if (isPlaceholder(value) || isFilePath(value)) return undefined;
-  if (isCredentialVariable(name)) return readSecret(name, value, vault);
+  if (isCredentialVariable(name)) {
+    if (isAboutACredential(value)) return undefined;
+    if (isSurelyCredential(name) || !looksLikeSetting(value)) return readSecret(name, value, vault);
+    const secret = vault.add(value, { origin: 'secret', label: name }, 'nowhere');
+    return { secrets: [secret], isDoubtful: true, standIn: () => vault.standInOf(secret) };
+  }
   const variable = readCredentialsIn(name, value, vault);
   return variable.secrets.length > 0 ? variable : undefined;
 }
@@ -29,16 +36,17 @@ export function readAmbient(name: string, value: string, vault: Vault): Variable
 /** A value that the user declared secret, which may yet be a plain setting such as a region. */
 export function readDeclared(name: string, value: string, vault: Vault): Variable {
   if (isPlaceholder(value)) return { secrets: [], standIn: () => value };
-  const isWord = value.length < 16 && /^(?:[a-z]+(?:[_-][a-z]+)*(?:-?\d)?|\d{1,5})$/i.test(value);
-  if (isCredentialVariable(name) || !isWord || (reachOf(value) !== 'nowhere' && !isSettingVariable(name))) {
+  const isSearched = reachOf(value) !== 'nowhere' && !isSettingVariable(name);
+  if (isSurelyCredential(name) || !looksLikeSetting(value) || isSearched) {
     const variable = readSecret(name, value, vault);
-    for (const secret of variable.secrets) vault.declare(secret);
+    for (const secret of variable.secrets) vault.follow(secret);
     return variable;
   }
-  // Such a word is not searched for. If it is in the requests all the same, or steers the code, a replay needs it.
+  // Such a value is not searched for. If it is in the requests all the same, or steers the code, a replay needs it.
   const secret = vault.add(value, { origin: 'secret', label: name }, 'nowhere');
-  const isSetting = (): boolean =>
-    !secret.isUsed && (isSettingVariable(name) || /^\d+$/.test(value) || vault.isPublic(value));
+  const steersCode = isSettingVariable(name) || (/^\d{1,5}$/.test(value) && !isCredentialVariable(name));
+  if (!steersCode) vault.follow(secret);
+  const isSetting = (): boolean => !secret.isUsed && (steersCode || vault.isPublic(value));
   return { secrets: [], standIn: () => (isSetting() ? value : vault.standInOf(secret)) };
 }
 
@@ -108,8 +116,9 @@ function readAddress(name: string, address: string, vault: Vault): Variable {
     secrets.push(secret);
     return secret;
   };
-  const lastToken = pathname.split('/').findLast((segment) => looksRandom(segment) && /[\dA-Z]/.test(segment));
-  if (lastToken) add(lastToken, 'path');
+  const isToken = (segment: string): boolean =>
+    looksRandom(segment) && (isCredentialVariable(name) || /[\dA-Z]/.test(segment));
+  for (const segment of pathname.split('/').filter(isToken)) add(segment, 'path');
   const login = user?.split(':').map((part, at) => add(part, at === 0 ? 'user' : 'password'));
   const rest = readCredentialsIn(name, query, vault, true);
   const standIn = (): string => {

@@ -26,8 +26,10 @@ export interface Secret {
   isUsed?: boolean;
 }
 
-/** All of a header, a path segment, a query value or a JSON string. */
-const SHORT_FIELD = /(?<=^|[/=]|: ?")[^/=&?"\s]{4,7}(?=$|[/&?"])/g;
+/** In what is sent: all of a header, a path segment, a query value or a JSON string. */
+const SENT_FIELD = /(?<=^|[/=]|: ?")[^/=&?"\\\s]{4,7}(?=$|[/&?"\\])/g;
+/** A reply's own fields are ordinary data, but it may echo the URL. */
+const ECHOED_FIELD = /(?<=[/=])[^/=&?"\\\s]{4,7}(?=$|[/&?"\\\s])/g;
 
 /** The secrets known so far, and their stand-ins. */
 export class Vault {
@@ -88,8 +90,11 @@ export class Vault {
     return this.standInOf(secret);
   }
 
-  /** A declared secret that is too short to search for still goes where it is all of a field, unless it is a word. */
-  declare(secret: Secret): void {
+  /**
+   * For a secret that replay hands out, and that code may then put anywhere. If it is too short to search for, it still
+   * goes where it is all of a field, unless it is a word.
+   */
+  follow(secret: Secret): void {
     if (secret.reach === 'nowhere' && /^(?=.*[^a-z]).{4}/i.test(secret.value)) this.#short.set(secret.value, secret);
   }
 
@@ -98,8 +103,9 @@ export class Vault {
     return secret && this.use(secret);
   }
 
-  withoutShortSecrets(text: string): string {
-    return this.#short.size === 0 ? text : text.replace(SHORT_FIELD, (field) => this.standInOfShort(field) ?? field);
+  withoutShortSecrets(text: string, side: 'request' | 'reply' = 'request'): string {
+    if (this.#short.size === 0) return text;
+    return text.replace(side === 'request' ? SENT_FIELD : ECHOED_FIELD, (field) => this.standInOfShort(field) ?? field);
   }
 
   /** Notes a text that will be stored. It is only read if `isPublic` is ever asked. */

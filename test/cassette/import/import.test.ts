@@ -111,6 +111,12 @@ test('neither the original nor an earlier cassette is overwritten by accident', 
   expect(project.read('old/calls.txt')).toBe(SAMPLES.nock);
 });
 
+test("the command applies the project's redact rules", async () => {
+  const project = createProject({ 'calls.har': SAMPLES.Polly, 'realm-replay.yaml': 'redact: [{ path: item }]' });
+  expect(await project.run(['import', 'calls.har'])).toMatchObject({ code: 0, stdout: expect.stringContaining('1 call') });
+  expect(project.read('calls.cassette.json')).toContain('"item": "__redacted_item__"');
+});
+
 test('a damaged file gives a valid cassette or a plain message', async () => {
   const project = createProject();
   const junk = fc.oneof(

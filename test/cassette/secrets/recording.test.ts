@@ -122,6 +122,29 @@ test('code that signs with keys which never travel starts and matches in replay'
   expect(replayed).toBe('ok');
 });
 
+test('a short token is followed from the reply that issued it into later requests', async () => {
+  const { stored, replayed } = await recordAndReplay(
+    (request) => (request.method === 'POST' ? { token: 'tok-1' } : 'data'),
+    async (url) => {
+      const { token } = await post(url, '');
+      return json(`${url}/sessions/${token}?t=${token}`);
+    },
+  );
+  expect(stored).not.toContain('tok-1');
+  expect(replayed).toBe('data');
+});
+
+test('settings that are only named like credentials keep their values', async () => {
+  const settings = { JWT_ALGORITHM: 'HS256', REDIS_KEY: 'jobs', TOKEN_BUDGET: '5000', AUTH_STRATEGY: 'client-side' };
+  const code = (url) => json(`${url}/${Object.keys(settings).map((name) => process.env[name])}`);
+  const { live, replayed } = await recordAndReplay(
+    (request) => request.url,
+    code,
+    () => settings,
+  );
+  expect([live, replayed]).toEqual(Array(2).fill('/HS256,jobs,5000,client-side'));
+});
+
 test('fresh tokens leave a second recording as it was', async () => {
   const server = await startServer(() => ({ access_token: randomBytes(16).toString('hex') }));
   const project = createProject();

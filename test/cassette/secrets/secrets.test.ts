@@ -88,6 +88,10 @@ describe('credential positions', () => {
     const commit = '9fceb02d0ae598e95dc970b74767f19372d61af8';
     const data = {
       max_tokens: 1024,
+      total_token: 12345,
+      pwd: '/home/ann',
+      schema: { password: 'string' },
+      code: "get('/a?api_key=' + key, `/b?token=${token}`)",
       key: 'OPS-12',
       sha: commit,
       nextPageToken: S,
@@ -102,7 +106,7 @@ describe('credential positions', () => {
       branch: 'task-management-system-redesign',
     };
     const parts = {
-      url: `/commits/${commit}?key=OPS-12&pageToken=${S}&sort_key=created&code=US`,
+      url: `/commits/${commit}?key=OPS-12&pageToken=${S}&sort_key=created&code=US&show_secret=1`,
       headers: { 'idempotency-key': T },
       body: data,
       reply: data,
@@ -296,6 +300,8 @@ describe('matching', () => {
 
   test.each([
     [{ url: '/?key=OPS-12' }, { url: '/?key=OPS-13' }],
+    [{ url: '/?show_secret=true' }, { url: '/?show_secret=false' }],
+    [{ url: 'https://__secret_base_url__.invalid/a' }, { url: 'https://other.test/a' }],
     [{ url: `/?apiKey=${S}&q=cat` }, { url: `/?apiKey=${S}&q=dog` }],
     [{ url: `/?apiKey=${S}` }, { url: '/' }],
     [{ url: `/?pageToken=${S}` }, { url: `/?pageToken=${T}` }],
