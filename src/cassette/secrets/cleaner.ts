@@ -20,7 +20,10 @@ export class Cleaner {
   readonly text: TextChange = (text, header) => {
     if (this.#vault.isEmpty) return text;
     const byPlace = this.#locator.inText(text, header).flatMap((position) => this.#standInAt(position));
-    return this.#vault.withoutShortSecrets(replaceSpans(text, byPlace.concat(findEncoded(text, this.#vault.find))), 'reply');
+    return this.#vault.withoutShortSecrets(
+      replaceSpans(text, byPlace.concat(findEncoded(text, this.#vault.find))),
+      'reply',
+    );
   };
 
   value(value: unknown): unknown {

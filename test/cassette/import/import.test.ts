@@ -113,7 +113,10 @@ test('neither the original nor an earlier cassette is overwritten by accident', 
 
 test("the command applies the project's redact rules", async () => {
   const project = createProject({ 'calls.har': SAMPLES.Polly, 'realm-replay.yaml': 'redact: [{ path: item }]' });
-  expect(await project.run(['import', 'calls.har'])).toMatchObject({ code: 0, stdout: expect.stringContaining('1 call') });
+  expect(await project.run(['import', 'calls.har'])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('1 call'),
+  });
   expect(project.read('calls.cassette.json')).toContain('"item": "__redacted_item__"');
 });
 
