@@ -21,6 +21,7 @@ interface Piece {
   offset: number;
 }
 
+const COUNTING = '0123456789abcdefghijklmnopqrstuvwxyz0123456789 01234567890abcdefghijklmnopqrstuvwxyz1234567890';
 const SHORTEST_RANDOM = 12;
 const SHORTEST_WORDY = 20;
 /** Any stretch of the shortest length holds one whole indexed window. */
@@ -98,6 +99,8 @@ function fragmentAround(text: string, at: number, { secret, core, offset }: Piec
   const fragment = core.slice(from, to);
   const isWordy = /^(?:[A-Za-z]?[a-z]*(?:[ _.-]|$)){1,9}$/.test(fragment) && /[ _.-]/.test(fragment);
   if (fragment.length < (isWordy ? SHORTEST_WORDY : SHORTEST_RANDOM) || new Set(fragment).size < 5) return undefined;
+  // Made-up keys count, as made-up ids do.
+  if (from > 0 && COUNTING.includes(fragment.toLowerCase())) return undefined;
   // An issued token often begins with the public id of what it is for, as Stripe's `pi_…_secret_…` does.
   const isId = from === 0 && core.length - to >= SHORTEST_RANDOM && /[^a-z\d]/i.test(core.slice(to - 1, to + 1));
   return isId && secret.sighting.origin === 'redacted' ? undefined : { start: from + shift, end: to + shift, text: '' };

@@ -26,6 +26,16 @@ export interface Secret {
   isUsed?: boolean;
 }
 
+type Conversion = (text: string) => string;
+
+/** Rarer forms, in which only secrets with a name are looked for: hex, UTF-16 of either byte order, and a host name's case. */
+const CONVERSIONS: Conversion[] = [
+  (text) => Buffer.from(text).toString('hex'),
+  (text) => Buffer.from(text).toString('hex').toUpperCase(),
+  (text) => [...text].join('\0'),
+  (text) => text.toLowerCase(),
+];
+
 /** In what is sent: all of a header, a path segment, a query value or a JSON string. */
 const SENT_FIELD = /(?<=^|[/=]|: ?")[^/=&?"\\\s]{4,7}(?=$|[/&?"\\])/g;
 /** A reply's own fields are ordinary data, but it may echo the URL. */
@@ -35,7 +45,7 @@ const ECHOED_FIELD = /(?<=[/=])[^/=&?"\\\s]{4,7}(?=$|[/&?"\\\s])/g;
 export class Vault {
   readonly marks = new Marks();
   readonly #secrets = new Map<string, Secret>();
-  readonly #index = new TextIndex<Secret>();
+  readonly #index = new TextIndex<{ secret: Secret; convert?: Conversion }>();
   readonly #short = new Map<string, Secret>();
   readonly #publicWords = new Set<string>();
   readonly #unreadTexts: (() => string)[] = [];
@@ -72,7 +82,9 @@ export class Vault {
 
   addSpelling(value: string, secret: Secret): void {
     if (secret.reach === 'nowhere') return;
-    for (const spelling of spellingsOf(value)) this.#index.add(spelling, secret);
+    for (const spelling of spellingsOf(value)) this.#index.add(spelling, { secret });
+    if (secret.sighting.origin !== 'secret' || secret.reach !== 'anywhere') return;
+    for (const convert of CONVERSIONS) this.#index.add(convert(value), { secret, convert });
   }
 
   /** Stand-ins for found secrets are given out late and together, so that the order of learning does not show. */
@@ -124,9 +136,9 @@ export class Vault {
   /** Every secret that stands in the text as it is. Stand-ins are found too, so that nothing is replaced inside one. */
   readonly find = (text: string): Span[] => {
     const spans: Span[] = [];
-    this.#index.scan(text, (secret, start, end) => {
+    this.#index.scan(text, ({ secret, convert = String }, start, end) => {
       if (secret.reach === 'whole-word' && !standsAlone(text, start, end)) return;
-      spans.push({ start, end, text: this.use(secret) });
+      spans.push({ start, end, text: convert(this.use(secret)) });
     });
     return spans.length === 0 ? spans : spans.concat(findMarks(text));
   };

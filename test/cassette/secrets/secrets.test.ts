@@ -186,6 +186,15 @@ describe('removal by value', () => {
     expect(texts).toEqual(['It is ', '__secret_api_key__', '', '', ' and', ' so on']);
   });
 
+  test.each([
+    ['hex', (text) => Buffer.from(Buffer.from(text).toString('hex'))],
+    ['UTF-16', (text) => Buffer.from(text, 'utf16le')],
+    ['big-endian UTF-16', (text) => Buffer.from(text, 'utf16le').swap16()],
+    ['lower case', (text) => Buffer.from(text.toLowerCase())],
+  ])('a variable goes from %s', (_, encode) => {
+    expect(new Secrets({}, { API_KEY: S }).cleanBytes(encode(`é ${S}.`))).toEqual(encode('é __secret_api_key__.'));
+  });
+
   test('a secret that holds another goes whole', () => {
     const secrets = new Secrets({}, { A_KEY: S, B_KEY: S + T });
     expect(secrets.cleanText(`${S}${T} ${S}`)).toBe('__secret_b_key__ __secret_a_key__');
@@ -320,11 +329,11 @@ describe('fragments', () => {
   });
 
   test("a hint, a stand-in and the id at a token's start are not fragments", () => {
-    const secrets = new Secrets({}, { STRIPE_SECRET_KEY: 'stripe_secret_key_123' });
+    const secrets = new Secrets({}, { STRIPE_SECRET_KEY: 'stripe_secret_key_123', A_TOKEN: 'tok_1234567890abcdef' });
     const { text } = record(
       { reply: { id: `pi_${S}`, client_secret: `pi_${S}_secret_${T}`, hint: T.slice(-4) } },
       secrets,
     );
-    expect(secrets.findFragments(`${text} __secret_stripe_secret_key__`)).toEqual([]);
+    expect(secrets.findFragments(`${text} msg-1234567890abcdef __secret_stripe_secret_key__`)).toEqual([]);
   });
 });
