@@ -30,9 +30,14 @@ describe('the entries', () => {
   });
 });
 `;
-const TSCONFIG = { compilerOptions: { strict: true, module: 'nodenext', noEmit: true, skipLibCheck: true }, files: ['entries.test.ts'] };
+const TSCONFIG = {
+  compilerOptions: { strict: true, module: 'nodenext', noEmit: true, skipLibCheck: true },
+  files: ['entries.test.ts'],
+};
 
-const [{ filename }] = JSON.parse(await run(CHECKOUT, 'npm', 'pack', '--json', '--ignore-scripts', '--pack-destination', scratch));
+const [{ filename }] = JSON.parse(
+  await run(CHECKOUT, 'npm', 'pack', '--json', '--ignore-scripts', '--pack-destination', scratch),
+);
 await check('a tarball', join(scratch, filename));
 await check('a git URL', `git+${pathToFileURL(CHECKOUT)}`);
 
@@ -49,7 +54,18 @@ async function check(kind, source) {
   write('flow/realm.yaml', readFileSync(join(project, 'flow/realm.yaml'), 'utf8').replace(USUAL_PORT, standIns.port));
   const inputs = ['--params', '{"order":"A-17","reason":"It leaks."}', '--gate', 'decide=approve'];
   const model = ['--model', 'stand-in', '--base-url', `http://127.0.0.1:${standIns.port}/v1`];
-  await inProject('env', 'OPENAI_API_KEY=unused', 'npx', '--no', '--', 'realm-replay', 'record', 'flow/', ...inputs, ...model);
+  await inProject(
+    'env',
+    'OPENAI_API_KEY=unused',
+    'npx',
+    '--no',
+    '--',
+    'realm-replay',
+    'record',
+    'flow/',
+    ...inputs,
+    ...model,
+  );
   await standIns.stop();
   await inProject('npx', '--no', '--', 'realm-replay', 'replay', '--reporter', 'html=report.html');
 

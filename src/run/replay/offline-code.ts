@@ -55,7 +55,7 @@ export async function loadOfflineCode(
 }
 
 /** The services whose real adapters run over the cassette. */
-export function runningServices(flow: Flow, fixture: TestFixture): string[] {
+function runningServices(flow: Flow, fixture: TestFixture): string[] {
   return (fixture.cassette?.services ?? []).filter((service) => !flow.config.mock.includes(service));
 }
 

@@ -1,11 +1,12 @@
 import type { Player } from '../../cassette/player.js';
 import type { AgentQuestion, ServiceCall, StepCall, StepWorker, SubmitAnswer } from '../../engine/driver.js';
-import { WorkflowError } from '../../engine/workflow-error.js';
 import { isMocked } from '../../fixture/compare-fixtures.js';
 import { replyInTurn } from '../../fixture/entries.js';
 import type { TestFixture } from '../../fixture/format.js';
 import { restoreRoot } from '../../support/portable-root.js';
 import { jsonCopy, own } from '../../support/values.js';
+import { noAnswerFor } from '../../testing/agent-dispatcher.js';
+import { noMockFor } from '../../testing/mock-service-recorder.js';
 import { adapterOf, type Flow, handlerOf, isAlwaysMocked, serviceOf } from '../flow.js';
 import type { Performer } from '../observed-run.js';
 import { enact } from '../outcomes.js';
@@ -102,12 +103,7 @@ function missingMock(call: StepCall, fixture: TestFixture, mocks: MockBook): Err
       `Unmocked project adapter '${call.adapter}' — mock it in the fixture (it would hit a real service).`,
     );
   }
-  return new WorkflowError(`MockServiceRecorder: no response configured for operation '${call.operation}'`, {
-    code: 'ENGINE_ADAPTER_FAILED',
-    category: 'ENGINE',
-    agentAction: 'stop',
-    retryable: false,
-  });
+  return noMockFor(call.operation);
 }
 
 async function answerAgent({ step, schema }: AgentQuestion, submit: SubmitAnswer, parts: OfflineParts): Promise<void> {
@@ -118,7 +114,7 @@ async function answerAgent({ step, schema }: AgentQuestion, submit: SubmitAnswer
   const answer = own(fixture.agent_responses, step);
   if (answer === undefined) {
     const refusal = schema && (await submit({}));
-    const message = refusal?.message ?? `createAgentDispatcher: no pre-built response for agent step '${step}'`;
+    const message = refusal?.message ?? noAnswerFor(step).message;
     throw new NoAnswer(step, message, 'The fixture has no answer for this step.');
   }
   let refusal: Awaited<ReturnType<SubmitAnswer>>;
