@@ -104,6 +104,10 @@ function faultOfCall(call: Call): { path: string[]; demand: string } | undefined
 function demandOnBody(body: StoredBody | undefined): string | undefined {
   if (body === undefined) return undefined;
   if (BODY_FORMS.filter((form) => form in body).length !== 1) return `have exactly one of ${BODY_FORMS.join(', ')}`;
-  const isBroken = 'base64' in body && (body.base64.length % 4 !== 0 || /[^A-Za-z0-9+/=]/.test(body.base64));
-  return isBroken ? 'hold valid base64' : undefined;
+  if ('json' in body) return undefined;
+  if ('base64' in body) {
+    return body.base64.length % 4 !== 0 || /[^A-Za-z0-9+/=]/.test(body.base64) ? 'hold valid base64' : undefined;
+  }
+  const pieces = 'events' in body ? body.events : body.text;
+  return Array.isArray(pieces) && pieces.some((piece) => typeof piece !== 'string') ? 'list only text' : undefined;
 }

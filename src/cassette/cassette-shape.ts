@@ -16,8 +16,9 @@ const message = {
     indent: text,
     spaced: flag,
     end: text,
-    events: listOf(text),
-    text: lines,
+    // These lists can be very long, so their items are checked apart, in a cheaper way.
+    events: { type: 'array' },
+    text: { type: ['string', 'array'] },
     base64: text,
   }),
 } satisfies Record<string, Shape>;

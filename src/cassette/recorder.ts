@@ -1,3 +1,4 @@
+import { CASSETTE_LIMIT, tooLarge } from '../support/limits.js';
 import { messageOf, UserError } from '../support/user-error.js';
 import { afterRealDelay, nextTurn } from './ambient/real-time.js';
 import type { HttpRequest } from './exchange.js';
@@ -71,6 +72,7 @@ class Recording {
   readonly #scopes = new Map<string, ScopeRecording>();
   readonly #faults = new Set<string>();
   #isClosed = false;
+  #bytes = 0;
 
   constructor(options: RecordingOptions) {
     this.#options = options;
@@ -127,6 +129,8 @@ class Recording {
         .then(resolve);
     });
     this.close();
+    // Before the slow work of cleaning what will not be saved, and again for what that work finds.
+    this.throwFaults();
     const cassette = this.snapshot();
     this.throwFaults();
     refuseFragments(cassette, this.#options.known);
@@ -149,15 +153,21 @@ class Recording {
     let request: HttpRequest;
     try {
       request = plainRequest(outgoing.request);
+      this.#countBytes(request.body.length);
     } catch (error) {
       throw this.#cannotRecord(outgoing.request, error);
     }
     this.#refuseStandIns(request, recording.label.step);
     if (this.#options.beforeSend) await this.#options.beforeSend({ method, url, ...labelOf(recording.label) });
     outgoing.signal.throwIfAborted();
-    const call = new LiveCall(request, recording.timeline);
+    const call = new LiveCall(request, recording.timeline, (size) => this.#countBytes(size));
     recording.calls.push(call);
     return call.send(outgoing);
+  }
+
+  #countBytes(size: number): void {
+    this.#bytes += size;
+    if (this.#bytes > CASSETTE_LIMIT.bytes) throw tooLarge(CASSETTE_LIMIT);
   }
 
   #refuseStandIns({ method, url, headers, body }: HttpRequest, step: string | undefined): void {

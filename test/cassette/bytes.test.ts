@@ -129,14 +129,19 @@ test.each([
 });
 
 test('a small gzip reply that inflates past the limit is refused, and the old cassette survives', async () => {
-  const bomb = Buffer.concat(Array(70).fill(zlib.gzipSync(Buffer.alloc(2 ** 20))));
+  const bomb = Buffer.concat(Array(2000).fill(zlib.gzipSync(Buffer.alloc(2 ** 20))));
   const server = await startServer((request, response) =>
     request.url === '/bomb' ? response.writeHead(200, { 'content-encoding': 'gzip' }).end(bomb) : {},
   );
   const cassette = newCassette();
   await cassette.record(() => WAYS_IN.fetch(server.url));
   const before = readFileSync(cassette.file);
-  const error = await failureOf(cassette.record(() => WAYS_IN['node:http'](`${server.url}/bomb`)));
+  let inflated = 0;
+  const read = async () => {
+    for await (const chunk of (await fetch(`${server.url}/bomb`)).body) inflated += chunk.length;
+  };
+  const error = await failureOf(cassette.record(read));
+  expect(inflated).toBeLessThanOrEqual(64 * 2 ** 20);
   expect(error.message).toMatch(/\/bomb cannot be recorded.*one body, 64 MB/);
   expect(readFileSync(cassette.file)).toEqual(before);
 });
@@ -149,6 +154,20 @@ test('an endless reply is stopped at the limit', async () => {
   });
   const drain = async () => (await fetch(server.url)).body.pipeTo(new WritableStream());
   await expect(newCassette().record(drain)).rejects.toThrow('one body, 64 MB');
+});
+
+test('a recording is stopped once it outgrows the limit for a cassette', async () => {
+  const server = await serve(zlib.gzipSync(Buffer.alloc(60 * 2 ** 20)), { 'content-encoding': 'gzip' });
+  const downloadForEver = async () => {
+    for (;;) await WAYS_IN['node:http'](server.url);
+  };
+  await expect(newCassette().record(downloadForEver)).rejects.toThrow('a cassette, 256 MB');
+  expect(server.requests).toHaveLength(5);
+});
+
+test('a reply that is not the gzip it claims to be is refused', async () => {
+  const server = await serve('plain text', { 'content-encoding': 'gzip' });
+  await expect(newCassette().record(() => WAYS_IN['node:http'](server.url))).rejects.toThrow('not the gzip data');
 });
 
 test('JSON nested past the limit is refused', async () => {

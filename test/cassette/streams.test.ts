@@ -1,5 +1,6 @@
 import { createServer, get, request as httpRequest } from 'node:http';
 import { createSecureServer } from 'node:http2';
+import { createServer as createHttpsServer, Agent as HttpsAgent } from 'node:https';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import axios from 'axios';
@@ -208,9 +209,10 @@ test('a TLS server that offers HTTP/2 gives the same result as with no recorder'
 describe('a recording made through a proxy', () => {
   const PASSWORD = 'pr0xyPassw0rd81kqp';
   const credentials = `user:${PASSWORD}`;
-  const viaAxios = (url, port) =>
+  const viaAxios = (url, port, ca) =>
     axios
       .get(url, {
+        httpsAgent: new HttpsAgent({ ca }),
         proxy: port
           ? { protocol: 'http', host: '127.0.0.1', port, auth: { username: 'user', password: PASSWORD } }
           : false,
@@ -222,8 +224,12 @@ describe('a recording made through a proxy', () => {
   test.each([
     ['that forwards', viaAxios],
     ['that tunnels', viaTunnel],
-  ])("%s stores the origin's URL, and replays without the proxy", async (_, call) => {
-    const origin = await startServer(() => ({ from: 'origin' }));
+    ['that tunnels TLS for node:https', viaAxios, 'https'],
+  ])("%s stores the origin's URL, and replays without the proxy", async (_, call, protocol = 'http') => {
+    const answer = (_request, response) => response.end('{"from":"origin"}');
+    const { key, cert } = newCertificate();
+    const origin = await listen(protocol === 'https' ? createHttpsServer({ key, cert }, answer) : createServer(answer));
+    origin.url = `${protocol}://127.0.0.1:${origin.port}`;
     const seen = [];
     const proxy = await listen(
       createServer((request, response) => {
@@ -236,7 +242,7 @@ describe('a recording made through a proxy', () => {
       }),
     );
     const cassette = newCassette();
-    await cassette.record(() => call(`${origin.url}/a`, proxy.port));
+    await cassette.record(() => call(`${origin.url}/a`, proxy.port, cert));
     await Promise.all([origin.stop(), proxy.stop()]);
     expect(seen).toEqual([`Basic ${btoa(credentials)}`]);
     expect(cassette.calls().map(({ request }) => request.url)).toEqual([`${origin.url}/a`]);

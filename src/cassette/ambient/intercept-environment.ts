@@ -5,11 +5,11 @@ import { currentSession, outsideSession } from '../session.js';
  * so concurrent sessions and our own code keep their own views. Returns the step that follows a replaced `process.env`.
  */
 export function interceptEnvironment(): () => void {
-  let watched: NodeJS.ProcessEnv | undefined;
+  const watched = new WeakSet<NodeJS.ProcessEnv>();
   return () => {
-    if (process.env === watched) return;
-    watched = watch(process.env);
-    process.env = watched;
+    if (watched.has(process.env)) return;
+    process.env = watch(process.env);
+    watched.add(process.env);
   };
 }
 

@@ -40,7 +40,7 @@ export async function readUpload(chunks: AsyncIterable<unknown> | Iterable<unkno
     size += bytes.length;
     if (size > BODY_LIMIT.bytes) break;
   }
-  return read.length === 1 ? (read[0] as Buffer) : Buffer.concat(read);
+  return Buffer.concat(read);
 }
 
 export function refuseLargeBody(size: number): void {

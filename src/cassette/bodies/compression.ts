@@ -1,3 +1,4 @@
+import type { Transform } from 'node:stream';
 import type * as Zlib from 'node:zlib';
 import { BODY_LIMIT, tooLarge } from '../../support/limits.js';
 import { messageOf, UserError } from '../../support/user-error.js';
@@ -8,6 +9,7 @@ type Convert = (bytes: Buffer, options?: object) => Buffer;
 interface Codec {
   decode: Convert | undefined;
   encode: Convert | undefined;
+  createDecoder?(firstBytes: Buffer): Transform | undefined;
   /** The `finishFlush` that reads or writes a stream which was cut short. */
   unfinished?: number | undefined;
 }
@@ -42,8 +44,48 @@ export function compress(body: Buffer, headers: HeaderPairs, isWhole = true): Bu
   return bytes;
 }
 
+/**
+ * Measures a body as it arrives, in decompressed bytes, and stops once it is over the limit. That lets a small body
+ * that inflates without end be refused before the client has inflated it too.
+ */
+export function createBodyMeter(headers: HeaderPairs): (chunk: Buffer) => Promise<number> {
+  const stages = codecsOf(headers)
+    .reverse()
+    .map(([, codec]) => decodingStage(codec));
+  return async (chunk) => {
+    let pieces = [chunk];
+    for (const stage of stages) pieces = await stage(Buffer.concat(pieces));
+    return pieces.reduce((size, piece) => size + piece.length, 0);
+  };
+}
+
 export function isCompressed(headers: HeaderPairs): boolean {
   return codecsOf(headers).length > 0;
+}
+
+/** Bad data gives no output here; `decompress` reports it. */
+function decodingStage({ createDecoder }: Codec): (bytes: Buffer) => Promise<Buffer[]> {
+  let decoder: Transform | undefined;
+  return (bytes) =>
+    new Promise((resolve, reject) => {
+      if (bytes.length > 0) decoder ??= createDecoder?.(bytes)?.on('error', () => {});
+      const stream = decoder;
+      if (!stream || stream.destroyed || stream.readableEnded) return resolve([]);
+      const pieces: Buffer[] = [];
+      let size = 0;
+      const collect = (piece: Buffer): void => {
+        pieces.push(piece);
+        size += piece.length;
+        if (size <= BODY_LIMIT.bytes) return;
+        reject(tooLarge(BODY_LIMIT));
+        stream.destroy();
+      };
+      const finish = (): void => {
+        stream.off('data', collect).off('close', finish);
+        resolve(pieces);
+      };
+      stream.on('data', collect).on('close', finish).write(bytes, finish);
+    });
 }
 
 /** Servers also put words such as `identity`, `utf-8` and `aws-chunked` in the header, which compress nothing. */
@@ -56,23 +98,31 @@ function codecsOf(headers: HeaderPairs): [name: string, codec: Codec][] {
 }
 
 function codecNamed(name: string): Codec | undefined {
-  const zlib: typeof Zlib & { zstdCompressSync?: Convert; zstdDecompressSync?: Convert } =
-    process.getBuiltinModule('node:zlib');
+  const zlib: typeof Zlib & {
+    zstdCompressSync?: Convert;
+    zstdDecompressSync?: Convert;
+    createZstdDecompress?(): Transform;
+  } = process.getBuiltinModule('node:zlib');
   const { Z_SYNC_FLUSH, BROTLI_OPERATION_FLUSH, BROTLI_PARAM_QUALITY } = zlib.constants;
   switch (name) {
     case 'gzip':
-      return { decode: zlib.gunzipSync, encode: zlib.gzipSync, unfinished: Z_SYNC_FLUSH };
+      return {
+        decode: zlib.gunzipSync,
+        encode: zlib.gzipSync,
+        createDecoder: () => zlib.createGunzip(),
+        unfinished: Z_SYNC_FLUSH,
+      };
     case 'deflate':
       return {
-        // As in `fetch`, "deflate" comes with or without the zlib wrapper, whose low four bits are 8.
-        decode: (bytes, options) =>
-          ((bytes[0] ?? 0) % 16 === 8 ? zlib.inflateSync : zlib.inflateRawSync)(bytes, options),
+        decode: (bytes, options) => (isWrapped(bytes) ? zlib.inflateSync : zlib.inflateRawSync)(bytes, options),
         encode: zlib.deflateSync,
+        createDecoder: (bytes) => (isWrapped(bytes) ? zlib.createInflate() : zlib.createInflateRaw()),
         unfinished: Z_SYNC_FLUSH,
       };
     case 'br':
       return {
         decode: zlib.brotliDecompressSync,
+        createDecoder: () => zlib.createBrotliDecompress(),
         // The default quality takes seconds for each megabyte.
         encode: (bytes, options) =>
           zlib.brotliCompressSync(bytes, { ...options, params: { [BROTLI_PARAM_QUALITY]: 1 } }),
@@ -81,6 +131,7 @@ function codecNamed(name: string): Codec | undefined {
     case 'zstd':
       return {
         decode: zlib.zstdDecompressSync,
+        createDecoder: () => zlib.createZstdDecompress?.(),
         encode: zlib.zstdCompressSync,
         unfinished: (zlib.constants as { ZSTD_e_flush?: number }).ZSTD_e_flush,
       };
@@ -91,4 +142,9 @@ function codecNamed(name: string): Codec | undefined {
     default:
       return undefined;
   }
+}
+
+/** As in `fetch`, "deflate" comes with or without the zlib wrapper, whose low four bits are 8. */
+function isWrapped(bytes: Buffer): boolean {
+  return (bytes[0] ?? 0) % 16 === 8;
 }

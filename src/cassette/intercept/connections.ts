@@ -11,9 +11,11 @@ const UNRECORDABLE = 'from a client that cassettes cannot record (such as WebSoc
 /** The paths of local sockets, which a socket does not keep. */
 const socketPaths = new WeakMap<Socket, string>();
 let guardsHttp2 = false;
+let mayHaveHttp2Session = false;
 
 /** Asks the session about every use of the network that no HTTP adapter has met. */
 export function guardConnections(): void {
+  mayHaveHttp2Session = isHttp2Loaded();
   guardSockets();
   guardDatagrams();
   guardLookups();
@@ -21,7 +23,7 @@ export function guardConnections(): void {
 
 /** An HTTP/2 session that was opened earlier writes to its socket natively, past the guard on sockets. */
 export function guardOpenHttp2Sessions(): void {
-  if (guardsHttp2 || !(Reflect.get(process, 'moduleLoadList') as string[]).includes('NativeModule http2')) return;
+  if (guardsHttp2 || !mayHaveHttp2Session || !isHttp2Loaded()) return;
   guardsHttp2 = true;
   // The class is not exported, so it is taken from a session over a stream that leads nowhere.
   const { Duplex } = process.getBuiltinModule('node:stream');
@@ -35,10 +37,15 @@ export function guardOpenHttp2Sessions(): void {
   });
 }
 
+function isHttp2Loaded(): boolean {
+  return (Reflect.get(process, 'moduleLoadList') as string[]).includes('NativeModule http2');
+}
+
 function guardSockets(): void {
   const { Socket } = process.getBuiltinModule('node:net');
   patch<Socket>(Socket.prototype, 'connect', (args, callReal, socket) => {
     const { path, host, port } = targetOf(args);
+    mayHaveHttp2Session = true;
     if (path) socketPaths.set(socket, path);
     const refusal = path ? refuse('a connection', path) : refuse('a connection', host || 'localhost', Number(port));
     if (!refusal) return callReal();

@@ -1,4 +1,4 @@
-import type { Agent, IncomingMessage, RequestOptions, Server } from 'node:http';
+import type { Agent, ClientRequest, IncomingMessage, RequestOptions, Server } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { nextTurn } from '../ambient/real-time.js';
 import { BodyLog, readUpload } from '../bodies/body-log.js';
@@ -11,6 +11,8 @@ export interface Route {
   origin: string;
   options: RequestOptions;
   agent: Agent;
+  /** A mock of the user's has passed the request on. */
+  isFromMock?: boolean;
 }
 
 const CRLF = Buffer.from('\r\n');
@@ -86,14 +88,12 @@ async function writeReply(socket: MemorySocket, reply: Reply, method: string): P
 }
 
 function sendLive(route: Route, incoming: IncomingMessage, body: Buffer, signal: AbortSignal): Promise<Reply> {
-  // Not `http.request`, which a mock of the user's may have replaced, and has already had its turn.
-  const { ClientRequest } = process.getBuiltinModule('node:_http_client') as typeof import('node:http');
   return new Promise((resolve, reject) => {
     const { method, url: path, rawHeaders } = incoming;
     const { agent, options } = route;
     const protocol = new URL(route.origin).protocol;
     const bare = { headers: undefined, auth: undefined, setHost: false };
-    const request = new ClientRequest({ ...options, ...bare, protocol, agent, method, path, signal });
+    const request = openRequest(route, { ...options, ...bare, protocol, agent, method, path, signal });
     for (let index = 0; index < rawHeaders.length; index += 2) {
       request.appendHeader(rawHeaders[index] as string, rawHeaders[index + 1] as string);
     }
@@ -106,4 +106,11 @@ function sendLive(route: Route, incoming: IncomingMessage, body: Buffer, signal:
     });
     request.end(body);
   });
+}
+
+function openRequest({ isFromMock }: Route, options: RequestOptions): ClientRequest {
+  // Proxy agents look for `https.request` on the stack to tell the protocol. A mock has replaced that function, though.
+  if (options.protocol === 'https:' && !isFromMock) return process.getBuiltinModule('node:https').request(options);
+  const unpatched = process.getBuiltinModule('node:_http_client') as typeof import('node:http');
+  return new unpatched.ClientRequest(options);
 }

@@ -54,6 +54,6 @@ function connectBeneath(mockAgent: PoolingAgent, session: Session, route: Route)
   const { globalAgent } = route.origin.startsWith('https:') ? process.getBuiltinModule('node:https') : http;
   const agent = (mockAgent.customAgent || globalAgent) as Agent;
   mockAgent.customAgent = Object.assign(new http.Agent(), {
-    createConnection: () => connectInMemory(session, { ...route, agent }),
+    createConnection: () => connectInMemory(session, { ...route, agent, isFromMock: true }),
   });
 }

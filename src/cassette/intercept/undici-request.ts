@@ -66,7 +66,9 @@ function entriesOf(headers: unknown): HeaderPairs {
 async function readBody(body: unknown): Promise<{ body: Buffer; type?: string | null }> {
   if (body === undefined || body === null) return { body: Buffer.alloc(0) };
   if (typeof body === 'string') return { body: Buffer.from(body) };
-  if (ArrayBuffer.isView(body)) return { body: Buffer.from(body.buffer, body.byteOffset, body.byteLength) };
+  // Copied, because the client may use its buffer again.
+  if (ArrayBuffer.isView(body))
+    return { body: Buffer.from(new Uint8Array(body.buffer, body.byteOffset, body.byteLength)) };
   const kind = Reflect.get(body, Symbol.toStringTag);
   if (kind !== 'FormData' && kind !== 'Blob' && kind !== 'File' && kind !== 'ArrayBuffer') {
     return { body: await readUpload(body as AsyncIterable<unknown>) };

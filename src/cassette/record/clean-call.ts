@@ -20,6 +20,7 @@ export function cleanCall(exchange: Exchange, secrets: Secrets, root?: string): 
 
 /** Throws if a long piece of a secret is left, as when a template has cut one short. */
 export function refuseFragments(cassette: Cassette, secrets: Secrets): void {
+  if (secrets.count === 0) return;
   const fragments = secrets.findFragments(serializeCassette(cassette));
   if (fragments.length === 0) return;
   const places = cassette.calls.flatMap(({ step, request, response, failure }, index) => {

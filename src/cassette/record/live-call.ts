@@ -1,7 +1,7 @@
 import { messageOf } from '../../support/user-error.js';
 import { nextTurn } from '../ambient/real-time.js';
 import { BodyLog, refuseLargeBody } from '../bodies/body-log.js';
-import { decompress, isCompressed } from '../bodies/compression.js';
+import { createBodyMeter, decompress, isCompressed } from '../bodies/compression.js';
 import { countEvents } from '../bodies/stored-body.js';
 import type { Exchange, HttpRequest } from '../exchange.js';
 import type { Call, Failure } from '../format.js';
@@ -9,6 +9,7 @@ import { hasBody, headerValue, isEventStream } from '../headers.js';
 import type { Outgoing, Reply, ReplyHead } from '../session.js';
 import type { Moment, Timeline } from './timeline.js';
 
+type Meter = ReturnType<typeof createBodyMeter>;
 type Ending = Pick<Call, 'failure' | 'abandoned'>;
 
 /** One call on its way to a service and back. The client gets each chunk as it arrives, and a copy is kept. */
@@ -24,10 +25,14 @@ export class LiveCall {
   #head: ReplyHead | undefined;
   #chunks: Buffer[] = [];
   #size = 0;
+  #decodedSize = 0;
+  readonly #countBytes: (size: number) => void;
   readonly #pauses: NonNullable<Call['pauses']> = [];
   #onEnd = (): void => {};
 
-  constructor(request: HttpRequest, timeline: Timeline) {
+  /** `countBytes` hears of all that is kept, and throws when the recording has grown too large. */
+  constructor(request: HttpRequest, timeline: Timeline, countBytes: (size: number) => void) {
+    this.#countBytes = countBytes;
     this.request = request;
     this.#timeline = timeline;
     this.#moment = timeline.noteRequest();
@@ -51,10 +56,11 @@ export class LiveCall {
       throw error;
     }
     if (this.ending) return reply;
-    this.#head = reply;
+    const { body, ...head } = reply;
+    this.#head = head;
     this.#timeline.noteReply(this.#moment);
     const forClient = new BodyLog();
-    void this.#copy(reply.body, forClient);
+    void this.#copy(body, createBodyMeter(head.headers), forClient);
     return { ...reply, body: forClient };
   }
 
@@ -63,12 +69,12 @@ export class LiveCall {
     this.#end(this.#hasWholeBody() ? {} : { abandoned: true });
   }
 
-  /** Throws if the reply cannot be read. */
+  /** Hands over what was kept, once. Throws if the reply cannot be read. */
   exchange(): Exchange {
     if (!this.#head) return { request: this.request };
     const { status, statusText, headers } = this.#head;
     const isWhole = !this.ending?.failure && !this.ending?.abandoned;
-    const body = decompress(Buffer.concat(this.#chunks), headers, isWhole);
+    const body = decompress(Buffer.concat(this.#chunks.splice(0)), headers, isWhole);
     return { request: this.request, response: { status, statusText, headers, body } };
   }
 
@@ -91,12 +97,15 @@ export class LiveCall {
     this.#stop.abort();
   }
 
-  async #copy(body: Reply['body'], forClient: BodyLog): Promise<void> {
+  async #copy(body: Reply['body'], measure: Meter, forClient: BodyLog): Promise<void> {
     const notePause = this.#pauseWatcher();
     const noteEnd = this.isStreaming ? undefined : this.#timeline.noteBodyArriving();
     try {
       for await (const chunk of body) {
-        if (!this.ending) this.#keep(chunk, notePause);
+        if (!this.ending) {
+          notePause?.();
+          await this.#keep(chunk, measure);
+        }
         forClient.push(chunk);
       }
       this.#end({});
@@ -109,17 +118,20 @@ export class LiveCall {
     noteEnd?.();
   }
 
-  #keep(chunk: Buffer, notePause: (() => void) | undefined): void {
+  async #keep(chunk: Buffer, measure: Meter): Promise<void> {
+    // A copy, since the chunk is the client's to change, and may be a slice that holds on to a far larger buffer.
+    this.#chunks.push(Buffer.from(chunk));
     this.#size += chunk.length;
     try {
-      refuseLargeBody(this.#size);
+      const decoded = await measure(chunk);
+      this.#decodedSize += decoded;
+      refuseLargeBody(Math.max(this.#size, this.#decodedSize));
+      this.#countBytes(decoded);
     } catch (error) {
       this.fault = error;
       this.#chunks = [];
       throw error;
     }
-    notePause?.();
-    this.#chunks.push(chunk);
   }
 
   /** An event that follows another request may be the answer to it, and must not come before it in replay. */
