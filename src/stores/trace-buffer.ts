@@ -27,7 +27,7 @@ export interface TraceBuffer {
 
 export const EMPTY_TRACE_BUFFER: TraceBuffer = { live: [], sealed: [] };
 
-/** What to store, and what to answer. */
+/** What to store, and what to answer. When nothing changed, `buffer` is the very one that was given. */
 export interface TraceBufferChange<Result> {
   buffer: TraceBuffer;
   result: Result;
@@ -73,7 +73,7 @@ export function appendToTraceBuffer(
 
 /** Removes the live entries, and counts them. */
 export function clearTraceBuffer(buffer: TraceBuffer): TraceBufferChange<number> {
-  return { buffer: { ...buffer, live: [] }, result: usageOf(buffer.live).count };
+  return { buffer: buffer.live.length === 0 ? buffer : { ...buffer, live: [] }, result: usageOf(buffer.live).count };
 }
 
 export function sealTraceBuffer(buffer: TraceBuffer): TraceBufferChange<TraceSealResult> {
