@@ -195,6 +195,11 @@ describe('removal by value', () => {
     expect(new Secrets({}, { API_KEY: S }).cleanBytes(encode(`é ${S}.`))).toEqual(encode('é __secret_api_key__.'));
   });
 
+  test('base64 in a path leaves the other segments alone', () => {
+    const url = (secret) => `http://127.0.0.1:39949/a/${base64(`?>${secret}`, 'base64url')}/next`;
+    expect(new Secrets({}, { API_KEY: S }).cleanText(url(S))).toBe(url('__secret_api_key__'));
+  });
+
   test('a secret that holds another goes whole', () => {
     const secrets = new Secrets({}, { A_KEY: S, B_KEY: S + T });
     expect(secrets.cleanText(`${S}${T} ${S}`)).toBe('__secret_b_key__ __secret_a_key__');
