@@ -5,7 +5,7 @@ import { rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { modelStandIn } from '../../flow/stand-ins/model.js';
-import { BIN, CHECKOUT, race, ratioRow, run, scalingRow, scratchFolder } from '../measure.js';
+import { BARE_NODE, BIN, CHECKOUT, race, ratioRow, run, scalingRow, scratchFolder } from '../measure.js';
 
 const FILESYSTEM_SERVER = join(CHECKOUT, 'node_modules/@modelcontextprotocol/server-filesystem/dist/index.js');
 const ANSWER = { verdict: 'fine' };
@@ -36,7 +36,9 @@ export default async function* () {
     for (const [name, sizes] of Object.entries(SIZES)) {
       const [small, large] = [await recordedProject(sizes[0], model), await recordedProject(sizes[1], model)];
       for (const command of ['record', 'replay', 'diff']) {
-        const contenders = { startUp: least[command], small: small[command], large: large[command] };
+        // A recording's own start-up varies by more than the small size costs, so only Node's is taken off it.
+        const startUp = command === 'record' ? BARE_NODE : least[command];
+        const contenders = { startUp, small: small[command], large: large[command] };
         yield await scalingRow(`${command}: ${name}`, contenders);
       }
     }

@@ -160,7 +160,7 @@ class Recording {
     this.#refuseStandIns(request, recording.label.step);
     if (this.#options.beforeSend) await this.#options.beforeSend({ method, url, ...labelOf(recording.label) });
     outgoing.signal.throwIfAborted();
-    const call = new LiveCall(request, recording.timeline, (size) => this.#countBytes(size));
+    const call = new LiveCall(recording.keptOf(request), recording.timeline, (size) => this.#countBytes(size));
     recording.calls.push(call);
     return call.send(outgoing);
   }

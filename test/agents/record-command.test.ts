@@ -142,6 +142,28 @@ test('a token that a tool brings up is hidden from the model too, in base64 as w
   expect(text).toBe(`Authorization: Bearer [REDACTED]\nkey in base64: ${btoa('[REDACTED]')}\nmax_tokens=100`);
 });
 
+test.each(PROVIDERS)(
+  '%s: the transcript holds each message of a tool loop once, and so does the report',
+  async (provider) => {
+    const echo = (word) => ({ toolCalls: [{ name: 'echo', args: { word } }] });
+    const project = await agentProject(inTurn(echo('first'), echo('second'), GOOD), { provider });
+    expect(await project.record()).toMatchObject({ code: 0 });
+
+    const stored = JSON.parse(project.read('recordings/check/default.json')).calls.map(
+      ({ request }) => request.body.json,
+    );
+    const { messages } = JSON.parse(project.requests.at(-1).body);
+    expect(stored.flatMap((body) => body.messages)).toEqual(messages);
+    expect(stored.at(-1).earlier_messages).toBe(messages.length - 2);
+
+    project.edit('flow/workflow.yaml', 'fine', 'late');
+    await project.run(['replay', '--reporter', 'html=report.html']);
+    const shown = [...project.read('report.html').matchAll(/<dt>(\w+)<\/dt><dd>/g)].map(([, role]) => role);
+    const result = provider === 'openai' ? 'tool' : 'user';
+    expect(shown).toEqual(['system', 'user', 'assistant', result, 'assistant', result, 'assistant']);
+  },
+);
+
 test('refused answers replay, and so does the default of validation_exhaustion', async () => {
   const validation_exhaustion = { threshold: 4, mode: 'default', default_output: { ok: false } };
   const step = { tools: undefined, output_schema: SCHEMA, validation_exhaustion };

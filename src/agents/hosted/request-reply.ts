@@ -36,7 +36,7 @@ export type Reply = Awaited<ReturnType<typeof generateText<ToolSet>>>;
 
 /** One turn of a conversation. The SDK writes the request, reads the reply, and tries again where that may help. */
 export async function requestReply(connection: Connection, task: Task, request: ModelRequest): Promise<Reply> {
-  const { responseFormat, ...prompt } = request;
+  const { responseFormat, messages, ...prompt } = request;
   const middleware: LanguageModelMiddleware = {
     specificationVersion: 'v3',
     // Each try passes through here, so each has its own time limit.
@@ -55,6 +55,9 @@ export async function requestReply(connection: Connection, task: Task, request: 
   };
   const reply = await generateText({
     ...prompt,
+    // The SDK checks every message that it is given here, which in a long tool loop costs more than all else.
+    messages: messages.slice(0, 1),
+    prepareStep: () => ({ messages }),
     model: wrapLanguageModel({ model: connection.model, middleware }),
     maxOutputTokens: connection.endpoint.maxOutputTokens,
     maxRetries: TRIES - 1,

@@ -1,4 +1,4 @@
-import type { Exchange } from '../exchange.js';
+import type { Exchange, HttpRequest } from '../exchange.js';
 import { type Call, labelOf, type StoredScope } from '../format.js';
 import { asSent, keyOf, meaningOf } from '../matching/meaning.js';
 import { compareText } from '../messages.js';
@@ -8,6 +8,7 @@ import type { Scope } from '../session.js';
 import { cleanCall } from './clean-call.js';
 import type { LiveCall } from './live-call.js';
 import { Timeline } from './timeline.js';
+import { TranscriptRequests } from './transcript-requests.js';
 
 type Settings = CassetteSettings & { known: Secrets; root?: string | undefined };
 
@@ -18,6 +19,7 @@ export class ScopeRecording {
   readonly calls: LiveCall[] = [];
   readonly #settings: Settings;
   readonly #isStored: boolean;
+  readonly #transcript = new TranscriptRequests();
   readonly #learnt = new Map<LiveCall, Exchange>();
   /** Cleaned calls stay good until another secret becomes known. */
   readonly #cleaned = new Map<LiveCall, Pick<Call, 'request' | 'response'>>();
@@ -28,6 +30,11 @@ export class ScopeRecording {
     this.label = { ...labelOf(scope), ...(scope.transcript && { transcript: true }) };
     this.#settings = settings;
     this.#isStored = !scope.unstored;
+  }
+
+  /** What to store of a request that is about to be sent. */
+  keptOf(request: HttpRequest): HttpRequest {
+    return this.label.transcript ? this.#transcript.shorten(request) : request;
   }
 
   /** Learns secrets from the calls that have ended. Every scope must do this before any gives its calls. */

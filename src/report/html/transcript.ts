@@ -28,8 +28,10 @@ export function transcript(turns: TranscriptTurn[]): Markup[] {
 /** Each request of a tool loop repeats all that went before, which is shown once. */
 function conversation(turns: TranscriptTurn[]): Message[] {
   let said: Message[] = [];
+  let asked: Message[] = [];
   return turns.flatMap(({ request, response }) => {
-    const [asked, reply] = [messagesOf(request), replyOf(response)];
+    asked = messagesOf(request, asked);
+    const reply = replyOf(response);
     const fresh = asked.findIndex(({ role, text }, index) => role !== said[index]?.role || text !== said[index]?.text);
     said = [...asked, reply];
     return [...(fresh === -1 ? [{ role: 'request', text: '(the same again)' }] : asked.slice(fresh)), reply];
@@ -37,8 +39,9 @@ function conversation(turns: TranscriptTurn[]): Message[] {
 }
 
 /** Reads the OpenAI and Anthropic formats. Any other request is shown whole. */
-function messagesOf(request: unknown): Message[] {
+function messagesOf(request: unknown, askedBefore: Message[]): Message[] {
   if (!isObject(request) || !Array.isArray(request.messages)) return [{ role: 'request', text: show(request) }];
+  if (request.earlier_messages) return [...askedBefore, ...request.messages.map(messageOf)];
   const system = request.system === undefined ? [] : [{ role: 'system', content: request.system }];
   return [...system, ...request.messages].map(messageOf);
 }
