@@ -26,7 +26,7 @@ export interface Rule<Law extends string, Bench, Need extends string = never> {
 export interface CaseSetting<Store, Bench, Need> {
   adapter: ContractAdapter<Store>;
   /** Builds what a check works with, around the watched store. */
-  bench(store: Store): Bench;
+  bench(store: Store, watchdog: Watchdog): Bench;
   /** Why a need is not met, if it is not. */
   whyUnmet?(need: Need): string | undefined;
   /** Goes before each name. */
@@ -48,7 +48,7 @@ export function toCases<Law extends string, Store extends object, Bench, Need ex
     async function run(): Promise<void> {
       const watchdog = new Watchdog(timeoutMs);
       try {
-        await watchdog.guard(() => check(bench(watchdog.watch(adapter.store))));
+        await watchdog.guard(() => check(bench(watchdog.watch(adapter.store), watchdog)));
       } catch (error) {
         if (error instanceof WiringGap) throw error;
         const failure = asViolation(error, watchdog.throwerOf(error));

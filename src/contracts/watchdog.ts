@@ -10,6 +10,7 @@ export class Watchdog {
   readonly #timeoutMs: number;
   readonly #pending = new Set<{ name: string }>();
   readonly #throwers = new Map<unknown, string>();
+  readonly #cleanUps: (() => void)[] = [];
   #timer: NodeJS.Timeout | undefined;
 
   constructor(timeoutMs: number) {
@@ -33,6 +34,11 @@ export class Watchdog {
     return this.#throwers.get(error);
   }
 
+  /** `cleanUp` runs when the case ends, even if the check is still stuck. */
+  atEnd(cleanUp: () => void): void {
+    this.#cleanUps.push(cleanUp);
+  }
+
   async guard(check: () => Promise<void> | void): Promise<void> {
     const stalled = new Promise<never>((_resolve, reject) => {
       this.#timer = setTimeout(() => reject(this.#stall()), this.#timeoutMs);
@@ -42,6 +48,7 @@ export class Watchdog {
     } finally {
       clearTimeout(this.#timer);
       this.#timer = undefined;
+      for (const cleanUp of this.#cleanUps) cleanUp();
     }
   }
 

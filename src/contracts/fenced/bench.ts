@@ -5,6 +5,7 @@ import type { TraceBufferStore, TraceEntry } from '../../stores/trace-buffer-sto
 import { errorCodeOf } from '../../support/error-code.js';
 import type { Rule } from '../contract-case.js';
 import { expectSame, outcomeOf, violation } from '../expect.js';
+import type { Watchdog } from '../watchdog.js';
 import type { FencedTraceBufferContractAdapter, FencedTraceBufferLaw, TraceKey } from './adapter.js';
 import { type FenceRunPark, fenceTestRun } from './run-source.js';
 
@@ -42,10 +43,12 @@ export class FencedBench {
   /** A case that needs a function which the store lacks is skipped, so here it has them all. */
   readonly store: Required<TraceBufferStore>;
   readonly adapter: FencedTraceBufferContractAdapter;
+  readonly #watchdog: Watchdog;
 
-  constructor(store: TraceBufferStore, adapter: FencedTraceBufferContractAdapter) {
+  constructor(store: TraceBufferStore, adapter: FencedTraceBufferContractAdapter, watchdog: Watchdog) {
     this.store = store as Required<TraceBufferStore>;
     this.adapter = adapter;
+    this.#watchdog = watchdog;
   }
 
   get park(): FenceRunPark {
@@ -84,15 +87,13 @@ export class FencedBench {
   /** Runs `meanwhile` while the call is parked in its read of the run, then lets the call finish. */
   async whileHeld<T>(name: FencedFunction, key: TraceKey, fence: TraceFence, meanwhile: () => Promise<T>): Promise<T> {
     const { entered, release } = this.park.parkNextRead(key.runId);
+    // A case that fails or times out must not leave the store holding a lock or a connection.
+    this.#watchdog.atEnd(release);
     const call = this.call(name, key, fence);
-    let result: T;
-    try {
-      const parked = await Promise.race([entered.then(() => true), call.then(() => false)]);
-      if (!parked) throw violation(`${name} to read the run for its fence`, 'it returned without reading');
-      result = await meanwhile();
-    } finally {
-      release();
-    }
+    const parked = await Promise.race([entered.then(() => true), call.then(() => false)]);
+    if (!parked) throw violation(`${name} to read the run for its fence`, 'it returned without reading');
+    const result = await meanwhile();
+    release();
     await call;
     return result;
   }

@@ -30,7 +30,7 @@ export function fencedTraceBufferContract(adapter: FencedTraceBufferContractAdap
   }
   return toCases(RULES, {
     adapter,
-    bench: (store) => new FencedBench(store, adapter),
+    bench: (store, watchdog) => new FencedBench(store, adapter, watchdog),
     whyUnmet: (need) => whyUnmet(adapter, need),
   });
 }

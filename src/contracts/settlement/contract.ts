@@ -38,7 +38,7 @@ export function settlementContract(adapter: SettlementContractAdapter): Settleme
   const missing = FIXTURE_FUNCTIONS.find((name) => typeof fixture?.[name] !== 'function');
   if (!fixture || missing) {
     const gap = `adapter.store declares settleStep, but adapter.settlementFixture${fixture ? `.${missing}` : ''} is undefined`;
-    const fix = "Pass 'defaultSettlementFixture' from this module, or your own if the store checks workflow ids.";
+    const fix = "Pass 'defaultSettlementFixture' from this module (or your own, if the store checks workflow ids).";
     return [failingCase(label, gap, fix)];
   }
   return toCases(adapter.seedLegacyTerminal ? RULES : UNSEEDED_RULES, {
