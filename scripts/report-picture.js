@@ -1,5 +1,5 @@
 // Makes docs/report.png: records the example in a scratch repository, edits its prompt, records it again, and takes a
-// picture of the HTML diff. Run `npm run build` first. CHROMIUM names the browser, if it is not Debian's.
+// picture of the HTML diff. Run it with `npm run picture`. CHROMIUM names the browser, if it is not Debian's.
 import { execFile } from 'node:child_process';
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';

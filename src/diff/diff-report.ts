@@ -1,6 +1,8 @@
 import { realpathSync } from 'node:fs';
+import { Secrets } from '../cassette/secrets/secrets.js';
+import { loadConfig } from '../project/config.js';
 import { findProjectRoot } from '../project/root.js';
-import type { Report } from '../report/model.js';
+import type { FixtureReport, Report } from '../report/model.js';
 import { Checkout } from './checkout.js';
 import { fixtureReporter } from './fixture-report.js';
 import { followRenames } from './renames.js';
@@ -12,7 +14,26 @@ import { changedFixtures } from './versions.js';
  */
 export async function diffReport(ref = 'HEAD', cwd: string = process.cwd()): Promise<Report> {
   const folder = realpathSync(cwd);
-  const checkout = new Checkout(findProjectRoot(folder), ref);
+  const root = findProjectRoot(folder);
+  const checkout = new Checkout(root, ref);
   const fixtures = followRenames(changedFixtures(checkout)).map(fixtureReporter(checkout, ref, folder));
-  return { command: 'diff', passed: true, ref, fixtures };
+  return { command: 'diff', passed: true, ref, fixtures: withoutSecrets(fixtures, root) };
+}
+
+/** Recordings hold no secrets, but a hand-written fixture may, and so may a version from before a `redact` rule. */
+function withoutSecrets(fixtures: FixtureReport[], root: string): FixtureReport[] {
+  const secrets = new Secrets(loadConfig(root));
+  for (const { differences, file } of fixtures) {
+    for (const { path = 'value', expected, actual } of differences) {
+      // A value is judged by the keys that lead to it, as `password` or `user.email`.
+      const keys = path.split(/[.[\]]+/).filter(Boolean);
+      const inPlace = (value: unknown) => keys.reduceRight((inner, key) => ({ [key]: inner }), value);
+      secrets.learnValue([expected, actual].map(inPlace), file);
+    }
+  }
+  return fixtures.map(({ differences, ...fixture }) => ({
+    ...fixture,
+    ...secrets.cleanValue({ error: fixture.error, transcript: fixture.transcript }),
+    differences: differences.map(({ kind, ...content }) => ({ kind, ...secrets.cleanValue(content) })),
+  }));
 }

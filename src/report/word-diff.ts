@@ -13,6 +13,7 @@ export type Block = { lines: string[] } | { pieces: Piece[] };
 const MOST_LINE_EDITS = 1000;
 const MOST_WORD_EDITS = 400;
 const MOST_TEXT_BY_WORD = 100_000;
+const MOST_TOKENS = 800_000;
 
 const LINES = /[^\n]*\n|[^\n]+/g;
 const WORDS = /[\p{Ideographic}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{M}\p{N}_]{1,200}| +|./gsu;
@@ -87,7 +88,7 @@ export function replaced(removed: string, added: string): Piece[] {
 }
 
 function diffTokens(before: string[], after: string[], maxEditLength: number): Run[] {
-  const changes = diffArrays(before, after, { maxEditLength });
+  const changes = before.length + after.length > MOST_TOKENS ? undefined : diffArrays(before, after, { maxEditLength });
   if (changes === undefined) return betweenCommonEnds(before, after);
   const runs: Run[] = [];
   for (const change of changes) {

@@ -15,11 +15,6 @@ export const KIND_LABELS: Record<DifferenceKind, string> = {
   params: 'Params',
 };
 
-/** A whole number with separators. `toLocaleString` would load locale data on every run. */
-export function formatNumber(value: number): string {
-  return String(value).replace(/\B(?=(\d{3})+$)/g, ',');
-}
-
 export function count(amount: number, noun: string): string {
   return `${formatNumber(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 }
@@ -79,6 +74,11 @@ export function wholeCharacter(text: string, offset: number): number {
 
 function says({ message, step }: Difference, error: string): boolean {
   return message.includes(error) || error === `${step}: ${message}` || error === `Step '${step}': ${message}`;
+}
+
+/** A whole number with separators. `toLocaleString` would load locale data on every run. */
+function formatNumber(value: number): string {
+  return String(value).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
 function shortRef(ref: string): string {

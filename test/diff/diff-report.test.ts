@@ -147,6 +147,15 @@ expected: { final_state: completed }`;
   });
 });
 
+test('a secret typed into a fixture does not reach the report', async () => {
+  const written = (secret) => `name: mine\nparams: { password: ${secret} }\nexpected: { final_state: completed }`;
+  const project = start({ 'flow/fixtures/mine.yaml': written('k3Jd9sLq0PzX7vB2mN5t') });
+  project.write({ 'flow/fixtures/mine.yaml': written('Zr8Tq1Wn6Yc4Hs0Ux3Fa') });
+  const fixtures = await fixturesIn(project);
+  expect(fixtures).toMatchObject([{ status: 'changed', differences: [{ path: 'params.password' }] }]);
+  expect(JSON.stringify(fixtures)).not.toMatch(/k3Jd9s|Zr8Tq1/);
+});
+
 describe('which fixtures', () => {
   test('names those that are added, staged or not, and removed, and passes over other YAML', async () => {
     const project = start();
