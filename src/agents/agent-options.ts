@@ -12,6 +12,8 @@ export interface AgentOptions {
   schemaRetries?: number | undefined;
   llmTimeoutSeconds?: number | undefined;
   strictBaseUrl?: boolean | undefined;
+  /** Stops a tool server that is still starting, when there is no `close` to call yet. */
+  signal?: AbortSignal | undefined;
   hideSecrets(text: string): string;
   /** Gets the variables that the workflow declares for a tool server, with `${NAME}` filled in. */
   noteSecrets(env: Record<string, string>): void;

@@ -8,7 +8,12 @@ import { terminalProgress } from './progress.js';
 export async function record(flow: string | undefined, options: RecordOptions): Promise<void> {
   // The first signal lets the recording stop its tool servers and note its progress. A second one ends the process.
   const interrupt = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => interrupt.abort());
+  // The listener has to stay after the first: signal-exit ends the process when it finds itself the only one.
+  const onSignal = (signal: NodeJS.Signals): void => {
+    if (interrupt.signal.aborted) process.off(signal, onSignal).kill(process.pid, signal);
+    else interrupt.abort();
+  };
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, onSignal);
   handleStrayErrors((error) => interrupt.abort(error));
 
   const operator = hasTerminal() ? terminalOperator : undefined;

@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { modelStandIn } from '../../flow/stand-ins/model.js';
@@ -251,9 +251,32 @@ describe('bad input', () => {
     expect(serversRunning(project)).toHaveLength(1);
 
     child.kill(signal);
-    await once(child, 'exit');
-    expect((await ended).code).not.toBe(0);
+    expect(await ended).toMatchObject({ code: 1, output: expect.stringMatching(/interrupted/i) });
     await expect.poll(() => serversRunning(project)).toEqual([]);
     expect(project.saved()).toEqual({});
+  });
+
+  test('Ctrl-C does not wait for a server that never finishes starting', async () => {
+    const server = { ...SCRIPTED, args: [...SCRIPTED.args, '--stubborn', '--mute'] };
+    const project = await agentProject(inTurn(GOOD), { server });
+    const child = project.start(project.args, project.env);
+    const ended = finished(child);
+    await expect.poll(() => existsSync(project.path('server-pids')), { timeout: 30_000 }).toBe(true);
+
+    child.kill('SIGINT');
+    expect((await ended).output).toContain("Interrupted while MCP server 'scripted' was starting.");
+    expect(serversRunning(project)).toEqual([]);
+  });
+
+  test('a second Ctrl-C, which ends the command at once, takes the server with it', async () => {
+    const project = await agentProject(callThenAnswer('hang'), { server: STUBBORN });
+    const child = project.start(project.args, project.env);
+    const ended = finished(child);
+    await expect.poll(() => project.requests.length, { timeout: 30_000 }).toBe(1);
+
+    const impatience = setInterval(() => child.kill('SIGINT'), 20);
+    await ended.finally(() => clearInterval(impatience));
+    expect(child.signalCode).toBe('SIGINT');
+    await expect.poll(() => serversRunning(project)).toEqual([]);
   });
 });

@@ -1,4 +1,5 @@
-// An MCP server for what the real ones will not do on request. With --stubborn it outlives its input and SIGTERM.
+// An MCP server for what the real ones will not do on request. With --stubborn it outlives its input and SIGTERM,
+// and with --mute it never answers.
 import { appendFileSync } from 'node:fs';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
@@ -34,4 +35,4 @@ server.setRequestHandler(ListToolsRequestSchema, ({ params }) => {
 server.setRequestHandler(CallToolRequestSchema, async ({ params }) => ({
   content: [{ type: 'text', text: await TOOLS[params.name](params.arguments) }],
 }));
-await server.connect(new StdioServerTransport());
+if (!process.argv.includes('--mute')) await server.connect(new StdioServerTransport());

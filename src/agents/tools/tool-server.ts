@@ -20,14 +20,20 @@ export class ToolServer {
   }
 
   /** Starts the server and reads its tools. Resolves to the problem, if there is one. */
-  async start(): Promise<string | undefined> {
+  async start(signal: AbortSignal | undefined): Promise<string | undefined> {
+    const stop = (): void => void this.close();
+    signal?.addEventListener('abort', stop);
     try {
+      signal?.throwIfAborted();
       await this.#client.connect(this.#process);
       if (this.#client.getServerCapabilities()?.tools) await this.#readTools();
       return undefined;
     } catch (error) {
+      if (signal?.aborted) return `Interrupted while MCP server '${this.id}' was starting.`;
       const cause = this.#process.ending ?? messageOf(error);
       return `MCP server '${this.id}' did not start: ${cause}.${this.#lastWords()}\nCheck its command and args under mcp_servers. It runs in the project root.`;
+    } finally {
+      signal?.removeEventListener('abort', stop);
     }
   }
 

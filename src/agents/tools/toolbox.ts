@@ -47,7 +47,7 @@ export class Toolbox {
 
     const { ToolServer } = await import('./tool-server.js');
     const server = new ToolServer(id, { command, args: args.map(String), env, cwd: this.#options.root });
-    const problem = await server.start();
+    const problem = await server.start(this.#options.signal);
     if (problem === undefined) {
       this.#servers.set(id, server);
       return [];

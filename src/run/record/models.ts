@@ -57,6 +57,7 @@ export class Models {
       schemaRetries: options.schemaRetries,
       llmTimeoutSeconds: options.llmTimeout,
       strictBaseUrl: options.strictBaseUrl,
+      signal: this.#host.signal,
       hideSecrets: (text) => this.#redact(text),
       noteSecrets: (env) => this.#secrets.learnEnvironment(env),
       progress: (step, text) => this.#host.progress?.stepStatus(step, this.#secrets.cleanText(text)),
