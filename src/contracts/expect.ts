@@ -45,7 +45,7 @@ export function expectSame(subject: string, actual: unknown, expected: unknown):
 
 /** As `expectSame`, for the named fields only. */
 export function expectFields(subject: string, actual: unknown, expected: object): void {
-  expectThat(isObject(actual), `${subject} to be an object with ${show(expected)}`, actual);
+  if (!isObject(actual)) throw violation(`${subject} to have ${show(expected)}`, `the store gave ${show(actual)}`);
   expectSame(subject, Object.fromEntries(Object.keys(expected).map((key) => [key, actual[key]])), expected);
 }
 
