@@ -91,6 +91,8 @@ export interface Session {
   /** Only while recording: runs code that a replay leaves out, with the real clock and an open network. */
   runUnstored?<T>(fn: () => T): T;
   environment: SessionEnvironment;
+  /** Set on the view, without `ambient`, that a client's own machinery runs under. */
+  whole?: Session;
 }
 
 /** A session's say in what code reads from `process.env`. */

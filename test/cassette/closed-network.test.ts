@@ -12,7 +12,16 @@ import { Worker } from 'node:worker_threads';
 import { Client, Pool, WebSocket } from 'undici';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startServer } from '../helpers/server.js';
-import { failureOf, listen, newCassette, nodeRequest, recordAndReplay, scratchFolder } from './helpers.js';
+import {
+  failureOf,
+  getJson,
+  listen,
+  newCassette,
+  nodeRequest,
+  recordAndReplay,
+  scratchFolder,
+  WAYS_IN,
+} from './helpers.js';
 
 const savedFetch = globalThis.fetch;
 
@@ -146,3 +155,21 @@ test('a server that the code starts can listen and answer', async () => {
   });
   expect(reply).toBe('hello');
 });
+
+test.each(Object.entries(WAYS_IN))(
+  'an app that was started earlier makes no live call for a request through %s',
+  async (_, send) => {
+    const service = await startServer(() => service.requests.length);
+    const app = await listen(
+      createHttpServer((request, response) => {
+        request.resume().on('end', async () => response.end(`${await getJson(service.url)} ${crypto.randomUUID()}`));
+      }),
+    );
+    const url = `http://127.0.0.1:${app.port}`;
+    const visit = async () => String((await send(`${url}/chat?a=1`, { method: 'POST', body: 'hello' })).bytes);
+    const { live, replayed } = await recordAndReplay([], visit, { allowHosts: [url] });
+    expect(replayed).toBe(live);
+    expect(service.requests).toHaveLength(1);
+    expect(await visit()).toMatch(/^2 /);
+  },
+);

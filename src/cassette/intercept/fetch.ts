@@ -25,7 +25,9 @@ export function interceptFetch(): void {
       // `fetch` reads the clock for its own statistics, which must not count as the code's doing so. A streamed
       // upload runs the code's own functions, though.
       const isStreamed = Symbol.asyncIterator in Object(init?.body);
-      return inSession(isStreamed ? session : { ...session, ambient: () => undefined }, () => realFetch(input, init));
+      return inSession(isStreamed ? session : { ...session, ambient: () => undefined, whole: session }, () =>
+        realFetch(input, init),
+      );
     };
     const request = session.answerDirectly && simpleRequest(input, init ?? {});
     const reply = request && session.answerDirectly?.(request);

@@ -5,6 +5,7 @@ import { inSession, outsideSession, type Session, sharedByCopies } from '../sess
 import { guardConnections, guardOpenHttp2Sessions } from './connections.js';
 import { interceptFetch } from './fetch.js';
 import { interceptNodeHttp } from './node-http.js';
+import { followIntoOwnServers } from './own-servers.js';
 import { guardPrograms } from './programs.js';
 import { interceptUndici } from './undici.js';
 
@@ -17,6 +18,7 @@ export function runIntercepted<T>(session: Session, fn: () => T): T {
 /** Returns the part to repeat before each run, for what may have been loaded, faked or restored since the last. */
 function install(): () => void {
   interceptNodeHttp();
+  followIntoOwnServers();
   guardConnections();
   guardPrograms();
   const repeated = [interceptTime(), interceptChance(), interceptEnvironment()];

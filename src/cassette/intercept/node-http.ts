@@ -2,6 +2,7 @@ import type { Agent, ClientRequest, RequestOptions } from 'node:http';
 import type { Socket } from 'node:net';
 import { currentSession, type Session } from '../session.js';
 import { connectInMemory, type Route } from './node-http-call.js';
+import { noteDeparture } from './own-servers.js';
 
 type PoolingAgent = Agent & {
   options?: RequestOptions;
@@ -33,8 +34,9 @@ function divert(agent: PoolingAgent, session: Session): PoolingAgent {
     const route: Route = { origin: `${request.protocol}//${host}:${options.port}`, options, agent };
     // A tunnel or an upgrade is left to the guard on connections.
     const isHttp = request.method !== 'CONNECT' && !request.hasHeader('upgrade');
-    const target = request.path.startsWith('/') ? route.origin : request.path;
+    const target = request.path.startsWith('/') ? route.origin + request.path : request.path;
     if (!isHttp || session.passesThrough(target)) {
+      if (isHttp) noteDeparture(session, request.method, target);
       agent.addRequest(request, options);
     } else if ('customAgent' in agent) {
       connectBeneath(agent, session, route);

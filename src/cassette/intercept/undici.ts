@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { addressOf } from '../matching/hosts.js';
 import { currentSession, outsideSession, type Session } from '../session.js';
+import { noteDeparture } from './own-servers.js';
 import { patch } from './patch.js';
 import { type ClientHandler, listenTo, receiveReply } from './undici-handlers.js';
 import { type DispatchOptions, readRequest, urlOf } from './undici-request.js';
@@ -39,7 +40,10 @@ export function interceptDispatcher(dispatcher: object | undefined): void {
     const [options, handler] = args as [DispatchOptions, ClientHandler];
     const url = urlOf(options, self);
     if (url === undefined) return callReal();
-    if (session.passesThrough(url)) return outsideSession(callReal);
+    if (session.passesThrough(url)) {
+      noteDeparture(session, options.method, url);
+      return outsideSession(callReal);
+    }
     if (!options.upgrade && options.method !== 'CONNECT') {
       void answer(session, url, options, handler, (...live) => outsideSession(() => callReal(live)));
       return true;
