@@ -15,7 +15,6 @@ import type { Secrets } from './secrets/secrets.js';
 import { outsideSession, type Run, type Scope, type SentRequest, type Session } from './session.js';
 
 export type { Problem } from './problem.js';
-export type { Scope } from './session.js';
 
 export interface ReplayOptions extends CassetteSettings {
   /** The project root, which the cassette holds as `<root>`. */

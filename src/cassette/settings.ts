@@ -30,7 +30,7 @@ export function checkSettings(
 }
 
 /** `name` is the setting that holds the rules. */
-export function checkRules(rules: unknown, name: string, place: Partial<Place> = {}): asserts rules is Rule[] {
+function checkRules(rules: unknown, name: string, place: Partial<Place> = {}): asserts rules is Rule[] {
   const fix = "Each rule is { path: 'meta.trace_id' } or { pattern: 'req_[a-z0-9]+' }.";
   if (!Array.isArray(rules)) throw new UserError(`'${name}' must be a list, not ${show(rules)}.`, { ...place, fix });
   for (const [index, rule] of rules.entries()) {

@@ -1,7 +1,7 @@
 import { isObject } from '../support/values.js';
 import type { Rule } from './rules.js';
 
-export const VOLATILE_MASK = '<volatile>';
+const VOLATILE_MASK = '<volatile>';
 
 interface CompiledRules {
   paths: string[][];

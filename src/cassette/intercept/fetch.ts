@@ -1,4 +1,3 @@
-import { nextTurn } from '../ambient/real-time.js';
 import type { Content } from '../bodies/stored-body.js';
 import type { HeaderPairs } from '../exchange.js';
 import { headerValue } from '../headers.js';
@@ -50,8 +49,7 @@ async function respond(
 function streamOf(pieces: Iterator<Buffer>, signal: AbortSignal | null | undefined): ReadableStream {
   return new ReadableStream({
     type: 'bytes',
-    async pull(controller) {
-      await nextTurn();
+    pull(controller) {
       signal?.throwIfAborted();
       const { done, value } = pieces.next();
       // A byte stream takes over the memory it is given, which a small Buffer shares with others.
