@@ -91,6 +91,15 @@ test('a missed request is reported alone, without all that follows from it', asy
   expect(new Set(fixtures[0].differences.map(({ step }) => step))).toEqual(new Set(['fetch']));
 });
 
+test("a service's changed param is shown once, and needs a new recording", async () => {
+  const shop = await recordedShop();
+  shop.edit(WORKFLOW, 'id: run.params.order', 'id: { $literal: B-1 }');
+
+  const { fixtures } = JSON.parse((await shop.replay('--reporter', 'json')).stdout);
+
+  expect(fixtures[0].differences).toMatchObject([{ step: 'fetch', path: 'call.params.id', stale: true }]);
+});
+
 test('a log line fails nothing, and stays out of the JSON report', async () => {
   const shop = await recordedShop();
   shop.edit(HANDLERS, '  return', '  console.log(new Date(), context.run_id);\n  return');

@@ -26,5 +26,13 @@ export function differencesOfProblem({ kind, step, message, write, changes = [] 
     ...(!refused && kind !== 'unused' && { stale: true }),
   };
   if (changes.length === 0) return [difference];
-  return changes.map(({ path, before, after }) => ({ ...difference, path, expected: before, actual: after }));
+  // The whole message lists every change, so the later ones repeat only its first line.
+  const [headline = ''] = message.split('\n', 1);
+  return changes.map(({ path, before, after }, index) => ({
+    ...difference,
+    message: index === 0 ? message : headline,
+    path,
+    expected: before,
+    actual: after,
+  }));
 }

@@ -47,7 +47,19 @@ export function judgeRecorded(
     blocked.has(cause.step)
       ? !downstream.has(cause.step ?? '') && (blocking.includes(cause) || !cause.step)
       : isOwnChange(cause);
-  return byImportance([...compared.filter(isOwnChange), ...causes.filter(isCause)]);
+  return byImportance(withMissesFolded(compared.filter(isOwnChange), causes.filter(isCause)));
+}
+
+/** A service call that changed misses the cassette for that reason, so the change alone is shown, as stale. */
+function withMissesFolded(changes: Difference[], causes: Difference[]): Difference[] {
+  const isCall = ({ path }: Difference): boolean => path?.startsWith('call.') === true;
+  const called = new Set(changes.filter(isCall).map(({ step }) => step));
+  const isFolded = ({ step, stale }: Difference): boolean => stale === true && called.has(step);
+  const missed = new Set(causes.filter(isFolded).map(({ step }) => step));
+  return [
+    ...changes.map((change) => (isCall(change) && missed.has(change.step) ? { ...change, stale: true } : change)),
+    ...causes.filter((cause) => !isFolded(cause)),
+  ];
 }
 
 function isAsked(path: string): boolean {
