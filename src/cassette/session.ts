@@ -66,7 +66,7 @@ export type SentRequest = Omit<HttpRequest, 'body'> & { body: Content };
 
 /** A recorded reply that needs no network machinery: decompressed, and whole or event by event. */
 export interface DirectReply extends ReplyHead {
-  body: Content | Iterator<Buffer> | null;
+  body: Content | string[] | null;
 }
 
 /** Something that a cassette cannot hold. */

@@ -97,6 +97,40 @@ test('a stream that is left open and unread does not hold up the end', async () 
   expect(replayed).toBe(200);
 });
 
+test('a replayed Response is used up, locked and cloned as a live one is', async () => {
+  const server = await startServer((_, response) =>
+    response.writeHead(200, { 'content-type': 'application/x-www-form-urlencoded' }).end('\uFEFFa=1'),
+  );
+  const attempt = (fn) =>
+    Promise.resolve()
+      .then(fn)
+      .catch(({ name }) => name);
+  const uses = [
+    async (reply) => [
+      reply.bodyUsed,
+      await reply.text(),
+      reply.bodyUsed,
+      await attempt(() => reply.blob()),
+      await attempt(() => reply.clone()),
+    ],
+    async (reply) => [
+      Boolean(reply.body.getReader()),
+      await attempt(() => reply.text()),
+      await attempt(() => reply.clone()),
+    ],
+    async (reply) => [await attempt(() => reply.clone().json()), (await reply.blob()).type, reply.bodyUsed],
+    async (reply) => [reply instanceof Response, (await new Response(reply.body, reply).arrayBuffer()).byteLength],
+    async (reply) => [...(await reply.formData()).values()],
+  ];
+  const { live, replayed } = await recordAndReplay(server, async () => {
+    const results = [];
+    for (const use of uses) results.push(await use(await fetch(server.url)));
+    return results;
+  });
+  expect(live[0]).toEqual([false, 'a=1', true, 'TypeError', 'TypeError']);
+  expect(replayed).toEqual(live);
+});
+
 test('a stream of many events is given in full', async () => {
   const text = Array.from({ length: 20_000 }, (_, index) => `data: ${index}\n\n`).join('');
   const server = await startServer((_, response) => response.writeHead(200, EVENTS).end(text));

@@ -41,23 +41,7 @@ async function respond(
 ): Promise<Response> {
   const reply = await pending;
   signal?.throwIfAborted();
-  const { body } = reply;
-  const isWhole = body === null || typeof body === 'string' || Buffer.isBuffer(body);
-  return responseOf(reply, isWhole ? body : streamOf(body, signal), url);
-}
-
-function streamOf(pieces: Iterator<Buffer>, signal: AbortSignal | null | undefined): ReadableStream {
-  return new ReadableStream({
-    type: 'bytes',
-    pull(controller) {
-      signal?.throwIfAborted();
-      const { done, value } = pieces.next();
-      // A byte stream takes over the memory it is given, which a small Buffer shares with others.
-      if (!done) return controller.enqueue(new Uint8Array(value));
-      controller.close();
-      controller.byobRequest?.respond(0);
-    },
-  });
+  return responseOf(reply, url, signal);
 }
 
 /** `undefined` unless the call is simple enough to be read without building a `Request`. */

@@ -1,4 +1,4 @@
-import { Duplex } from 'node:stream';
+const { Duplex } = process.getBuiltinModule('node:stream');
 
 /** The client's end of a connection that goes nowhere. What it writes can be read from `peer`. */
 export class MemorySocket extends Duplex {

@@ -1,4 +1,3 @@
-import stableStringify from 'json-stable-stringify';
 import { type BodyMeaning, bodyMeaning, fieldsOf } from '../bodies/body-meaning.js';
 import { contentOf, textOf } from '../bodies/stored-body.js';
 import type { HeaderPairs } from '../exchange.js';
@@ -25,6 +24,7 @@ export interface Meaning {
 /** V8 hashes a longer string by its length alone, which makes a map of them slow. */
 const LONGEST_KEY = 4000;
 const credentialNames = new Map<string, boolean>();
+let stableStringify: ((value: unknown) => string | undefined) | undefined;
 
 export function meaningOf(request: SentRequest, settings: CassetteSettings): Meaning {
   const { volatile } = settings;
@@ -43,6 +43,8 @@ export function meaningOf(request: SentRequest, settings: CassetteSettings): Mea
 
 /** Equal for requests that mean the same but for their headers. */
 export function keyOf({ method, url, query, body }: Meaning): string {
+  // The bundler inlines a `require` too, but runs it only here, which a replay of exact matches never reaches.
+  stableStringify ??= require('json-stable-stringify') as (value: unknown) => string | undefined;
   const content = `${stableStringify(query)} ${body.kind} ${stableStringify(body.value)}`;
   if (content.length <= LONGEST_KEY) return `${method} ${url} ${content}`;
   return `${method} ${url} ${process.getBuiltinModule('node:crypto').hash('sha256', content)}`;

@@ -1,5 +1,6 @@
 import { nextTurn } from '../ambient/real-time.js';
 import { compress, isCompressed } from '../bodies/compression.js';
+import { chunksOfEvents } from '../bodies/event-chunks.js';
 import { bytesOf, type Content, contentOf } from '../bodies/stored-body.js';
 import type { HeaderPairs } from '../exchange.js';
 import type { Call, Failure, StoredResponse } from '../format.js';
@@ -17,10 +18,6 @@ export interface Delivery {
   /** Resolves never: it waits for the client to give up, as it did while recording. */
   leaveUnanswered(): Promise<never>;
 }
-
-/** Events come one at a time, as clients that take a chunk for an event need. Past this many, several share a chunk. */
-const SINGLE_EVENTS = 1000;
-const CHUNK_LENGTH = 16 * 1024;
 
 /** Whether the reply is one that a plain `Response` can give, with no redirect, failure or pause to act out. */
 export function isPlain(call: Call): call is Call & { response: StoredResponse } {
@@ -40,7 +37,7 @@ export function directReply(method: string, response: StoredResponse, ports: Por
   const content = isStream && !('content-length' in response.headers) ? '' : contentOf(body);
   // As `fetch` does live, this gives a compressed reply decoded, under the headers that it was sent with.
   const agreeing = isCompressed(headers) ? headers : withLength(headers, content);
-  return { status, statusText, headers: agreeing, body: isStream ? piecesOf(body.events) : content };
+  return { status, statusText, headers: agreeing, body: isStream ? body.events : content };
 }
 
 /** The reply as it came over the network, down to its compression and the way it ended. */
@@ -56,8 +53,8 @@ export function wireReply(call: Call, response: StoredResponse, delivery: Delive
   const bytes = packed ?? plain;
   // A reply that was cut short must promise more than it gives.
   headers = withLength(headers, bytes, isWhole ? 0 : 1);
-  const singles = Math.max(SINGLE_EVENTS, call.pauses?.at(-1)?.event ?? 0);
-  const pieces = body && bytes === plain && 'events' in body ? piecesOf(body.events, singles) : undefined;
+  const isEvents = body !== undefined && bytes === plain && 'events' in body;
+  const pieces = isEvents ? chunksOfEvents(body.events, call.pauses?.at(-1)?.event) : undefined;
   if (isWhole && !pieces) return { status, statusText, headers, body: [bytes] };
   return { status, statusText, headers, body: deliver(pieces ?? [bytes], call, delivery) };
 }
@@ -83,17 +80,6 @@ async function* deliver(pieces: Iterable<Buffer>, call: Call, delivery: Delivery
   await nextTurn();
   if (call.failure) throw errorOf(call.failure);
   if (call.abandoned) await delivery.leaveUnanswered();
-}
-
-function* piecesOf(events: string[], singles = SINGLE_EVENTS): Generator<Buffer> {
-  let chunk = '';
-  for (const [index, event] of events.entries()) {
-    chunk += event;
-    if (index >= singles && chunk.length < CHUNK_LENGTH) continue;
-    yield Buffer.from(chunk);
-    chunk = '';
-  }
-  if (chunk) yield Buffer.from(chunk);
 }
 
 function headersOf({ headers }: StoredResponse, ports: PortPairs): HeaderPairs {
