@@ -10,8 +10,9 @@ export class UsageLog {
     this.#progress = progress;
   }
 
+  /** A step that was cut short counts its time so far. */
   get all(): StepUsage[] {
-    return [...this.#steps.values()];
+    return [...this.#steps.values()].map((usage) => ({ ...usage, ms: usage.ms + this.#runningMs(usage.step) }));
   }
 
   /** The step's figures, to add to. */
@@ -37,8 +38,14 @@ export class UsageLog {
 
   ended(step: string, error: string | undefined): void {
     const usage = this.of(step);
-    usage.ms += performance.now() - (this.#startedAt.get(step) ?? performance.now());
+    usage.ms += this.#runningMs(step);
+    this.#startedAt.delete(step);
     usage.failed = error !== undefined;
     this.#progress?.stepEnded(usage, error);
+  }
+
+  #runningMs(step: string): number {
+    const now = performance.now();
+    return now - (this.#startedAt.get(step) ?? now);
   }
 }
