@@ -2,6 +2,8 @@ import type { ServiceAdapter, ServiceResponse } from '../engine/extensions.js';
 import { type JsonObject, own } from '../support/values.js';
 import { adapterError, throwIfAborted } from './adapter-error.js';
 
+type Call = Parameters<MockAdapter['fetch']>;
+
 /** Gives one fixed reply for each operation, whatever the method and params. */
 export class MockAdapter implements ServiceAdapter {
   readonly id: string;
@@ -12,41 +14,27 @@ export class MockAdapter implements ServiceAdapter {
     this.#responses = responses;
   }
 
-  fetch(operation: string, _params?: JsonObject, _config?: JsonObject, signal?: AbortSignal): Promise<ServiceResponse> {
-    return this.#reply(operation, signal);
-  }
-
-  create(
+  async fetch(
     operation: string,
     _params?: JsonObject,
     _config?: JsonObject,
     signal?: AbortSignal,
   ): Promise<ServiceResponse> {
-    return this.#reply(operation, signal);
-  }
-
-  update(
-    operation: string,
-    _params?: JsonObject,
-    _config?: JsonObject,
-    signal?: AbortSignal,
-  ): Promise<ServiceResponse> {
-    return this.#reply(operation, signal);
-  }
-
-  delete(
-    operation: string,
-    _params?: JsonObject,
-    _config?: JsonObject,
-    signal?: AbortSignal,
-  ): Promise<ServiceResponse> {
-    return this.#reply(operation, signal);
-  }
-
-  async #reply(operation: string, signal: AbortSignal | undefined): Promise<ServiceResponse> {
     throwIfAborted(signal);
     const response = own(this.#responses, operation);
     if (!response) throw adapterError('ENGINE_ADAPTER_FAILED', `MockAdapter: unknown operation: ${operation}`);
     return response;
+  }
+
+  create(...call: Call): Promise<ServiceResponse> {
+    return this.fetch(...call);
+  }
+
+  update(...call: Call): Promise<ServiceResponse> {
+    return this.fetch(...call);
+  }
+
+  delete(...call: Call): Promise<ServiceResponse> {
+    return this.fetch(...call);
   }
 }
