@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { symlinkSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { importProjectModule } from '../../src/project/project.js';
@@ -162,6 +163,11 @@ describe('modules mean what they mean in Node', () => {
       { 'a.js': '\ufeff#!/usr/bin/env node\r\nexport default `a\r\nb` // end' },
       { default: 'a\nb' },
     ],
+    [
+      'a module that is not the main program',
+      { 'a.cjs': 'module.exports = !module.parent || require.main === module' },
+      { default: false },
+    ],
     ['an indented module', { 'a.js': '  export default await 1' }, { default: 1 }],
     ['CommonJS', { 'a.js': 'module.exports = { n: 0o1 + 01 }; return' }, { default: { n: 2 }, n: 2 }],
     [
@@ -236,6 +242,90 @@ describe('TypeScript', () => {
     });
     expect(module.default).toBe(1);
   });
+
+  const ONE = 'export default 1 as number';
+  it.each([
+    [
+      'an alias from an extended tsconfig.json',
+      {
+        'src/a.ts': "export { default } from '@/lib/b.js'",
+        'src/lib/b.ts': ONE,
+        'tsconfig.json': '{ "extends": "./base.json", /* a comment */ }',
+        'base.json': '{"compilerOptions":{"paths":{"@/*":["./none/*","./src/*"]}}}',
+      },
+    ],
+    [
+      'a path from baseUrl',
+      {
+        'a.ts': "export { default } from 'lib'",
+        'src/lib/index.ts': ONE,
+        'tsconfig.json': '{"compilerOptions":{"baseUrl":"src"}}',
+      },
+    ],
+    [
+      'a package whose alias leads only to types',
+      {
+        'a.ts': "export { default } from 'old'",
+        'types/old.d.ts': 'export default 2',
+        'node_modules/old/index.js': 'module.exports = 1',
+        'tsconfig.json': '{"compilerOptions":{"paths":{"old":["./types/old.d.ts"]}}}',
+      },
+    ],
+    [
+      'a package, though tsconfig.json extends what is not installed',
+      {
+        'a.ts': "export { default } from 'old'",
+        'node_modules/old/index.js': 'module.exports = 1',
+        'tsconfig.json': '{"extends":"none"}',
+      },
+    ],
+    [
+      'a #name for a file that is not compiled',
+      {
+        'a.ts': "export { default } from '#lib/b.js'",
+        'lib/b.ts': ONE,
+        'package.json': '{"imports":{"#lib/*":"./lib/*"}}',
+      },
+    ],
+    [
+      'a file of a package without its extension',
+      { 'a.ts': "export { default } from 'old/get'", 'node_modules/old/get.js': 'module.exports = 1' },
+    ],
+    [
+      'a folder of a package',
+      { 'a.ts': "export { default } from 'old/get'", 'node_modules/old/get/index.js': 'module.exports = 1' },
+    ],
+    [
+      'the default export of a compiled package',
+      {
+        'a.ts': "export { default } from 'old'",
+        'node_modules/old/index.js': 'exports.__esModule = true; exports.default = 1',
+      },
+    ],
+    [
+      'a CommonJS package as a namespace',
+      {
+        'a.ts': "import * as old from 'old'; export default old.n",
+        'node_modules/old/index.js': 'Object.assign(exports, { n: 1 })',
+      },
+    ],
+    ['itself from CommonJS', { 'a.cjs': "module.exports = require('./b').default", 'b.ts': ONE }],
+    ['`import =` and `export =`', { 'a.ts': "import b = require('./b'); export default b", 'b.ts': 'export = 1' }],
+    ['a namespace of types', { 'a.ts': `namespace A {\n  export type B = 1\n}\nexport const b = 2\n${ONE}` }],
+  ])('imports %s', async (_name, files) => {
+    expect((await load(files)).default).toBe(1);
+  });
+
+  it("imports a workspace's package that is not compiled", async () => {
+    const project = createProject({
+      'a.ts': "export { default } from 'shared'",
+      'packages/shared/package.json': '{"exports":"./index.ts"}',
+      'packages/shared/index.ts': ONE,
+      'node_modules/.keep': '',
+    });
+    symlinkSync(project.path('packages/shared'), project.path('node_modules/shared'), 'junction');
+    expect((await importProjectModule(project.path('a.ts'))).default).toBe(1);
+  });
 });
 
 describe("Realm's packages", () => {
@@ -269,6 +359,12 @@ it.each([
   ],
   ['a syntax error in CommonJS', { 'a.cjs': '\n\nconst = 2' }, /a\.cjs:3: Syntax error/],
   ['a syntax error in TypeScript', { 'a.ts': '\nconst a: = 2' }, /a\.ts:2: Syntax error/],
+  [
+    'a namespace that holds values',
+    { 'a.ts': '\nexport namespace Rates {\n  export const vat = 0.2\n}' },
+    /a\.ts:2: .*'Rates' holds values.*\nCompile/,
+  ],
+  ['a decorator', { 'a.ts': '\n@sealed\nexport class A {}' }, /a\.ts:2: Syntax error.*\nCompile/],
   ['broken JSON', { 'a.js': "import './b.json'", 'b.json': '{' }, /b\.json: Syntax error/],
   [
     'a throw',

@@ -1,7 +1,9 @@
 import { compileFunction } from 'node:vm';
 import { readText } from '../../support/read-text.js';
 import { messageOf, UserError } from '../../support/user-error.js';
+import { isTypeScript } from './resolve-module.js';
 import { HOST, type ModuleRequest, type RewrittenModule, rewriteModule } from './rewrite-module.js';
+import { stripTypes } from './strip-types.js';
 
 /** What the code of a module is given in place of the module system. */
 export interface Host {
@@ -20,26 +22,28 @@ export type CompiledModule =
   | { format: 'commonjs'; run(this: unknown, host: Host, ...scope: unknown[]): void }
   | { format: 'module'; requests: ModuleRequest[]; run(host: EsmHost, imports: object): void };
 
-export type TypeStripper = (source: string, file: string) => string;
-
 const COMMONJS_SCOPE = ['exports', 'require', 'module', '__filename', '__dirname'];
+/** A decorator, or a namespace that holds values. */
+const NEEDS_COMPILER = /character '@'|TypeScript compiler/;
 
 const cache = new Map<string, { source: string; compiled: CompiledModule }>();
 
 /** A module as a function that evaluates it. It is compiled again only when its text has changed. */
-export function compileModule(file: string, stripTypes: TypeStripper | undefined): CompiledModule {
+export function compileModule(file: string): CompiledModule {
   const source = readText(file);
   const cached = cache.get(file);
   if (cached?.source === source) return cached.compiled;
   try {
-    const compiled = compile(stripTypes ? stripTypes(source, file) : source, file);
+    const compiled = compile(isTypeScript(file) ? stripTypes(source, file) : source, file);
     cache.set(file, { source, compiled });
     return compiled;
   } catch (cause) {
     // The parsers give `loc`; V8 starts the stack with the place.
     const { loc, stack } = cause as { loc?: { line: number }; stack?: string };
     const line = loc?.line ?? (Number(stack?.match(/^.*:(\d+)\n/)?.[1]) || undefined);
-    throw new UserError(`Syntax error: ${messageOf(cause).replace(/ \(\d+:\d+\)$/, '')}.`, { file, line, cause });
+    const problem = messageOf(cause).replace(/ \(\d+:\d+\)$/, '');
+    const fix = NEEDS_COMPILER.test(problem) ? 'Compile the project, and name the compiled file.' : undefined;
+    throw new UserError(`Syntax error: ${problem}.`, { file, line, fix, cause });
   }
 }
 

@@ -1,11 +1,12 @@
 import { createRequire } from 'node:module';
 import { dirname, isAbsolute, resolve } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { fileURLToPath } from 'node:url';
 import { UserError } from '../../support/user-error.js';
-import { type CompiledModule, compileModule, type Host, type TypeStripper } from './compile-module.js';
+import { type CompiledModule, compileModule, type Host } from './compile-module.js';
+import { importMetaOf } from './import-meta.js';
 import { absentExport, failedImport, failedModule } from './module-errors.js';
 import { connect, createNamespace, defineLive, type Namespace, namespaceOfCommonJs } from './namespaces.js';
-import { importerAt } from './native-import.js';
+import { importPackage } from './native-import.js';
 import {
   findModuleFile,
   isTypeScript,
@@ -22,6 +23,8 @@ interface Instance {
   exports: unknown;
   isModule: boolean;
   loaded: boolean;
+  /** Older code takes a module with no parent for the main program, and starts it. */
+  parent: object;
   failure?: { error: unknown } | undefined;
   evaluation?: Promise<void>;
   /** The import that it is waiting for. */
@@ -49,7 +52,6 @@ export async function importProjectModule(path: string): Promise<Namespace> {
  */
 export class ModuleGraph {
   readonly #instances = new Map<string, Instance>();
-  #stripTypes: TypeStripper | undefined;
 
   /** The exports of the module in `file`. Whatever goes wrong is a `UserError` with the place. */
   async importEntry(file: string): Promise<Namespace> {
@@ -65,8 +67,8 @@ export class ModuleGraph {
     parent: string,
     { importer, options, unwrap = isTypeScript(parent) }: ImportDetails = {},
   ): Promise<Namespace> {
-    if ('external' in target) return this.#adapt(target.external, await importerAt(parent)(target.external, options));
-    if (isTypeScript(target.file)) this.#stripTypes ??= (await import('./strip-types.js')).stripTypes;
+    if ('external' in target)
+      return this.#adapt(target.external, await importPackage(target.external, parent, options));
     const instance = this.#instanceOf(target.file, 'import');
     if (!instance.loaded && !leadsTo(instance, importer)) {
       if (importer) importer.waitsFor = instance;
@@ -99,11 +101,14 @@ export class ModuleGraph {
   #instanceOf(file: string, loading: Loading): Instance {
     const known = this.#instances.get(file);
     if (known) return known;
-    if (isTypeScript(file) && !this.#stripTypes) {
-      throw new UserError('JavaScript cannot require() a TypeScript file.', { file, fix: 'Use import.' });
-    }
-    const compiled = compileModule(file, isTypeScript(file) ? this.#stripTypes : undefined);
-    const instance: Instance = { filename: file, exports: {}, isModule: compiled.format === 'module', loaded: false };
+    const compiled = compileModule(file);
+    const instance: Instance = {
+      filename: file,
+      exports: {},
+      isModule: compiled.format === 'module',
+      loaded: false,
+      parent: {},
+    };
     this.#instances.set(file, instance);
     if (compiled.format === 'module') this.#runModule(instance, compiled, loading);
     else this.#runCommonJs(instance, compiled);
@@ -162,33 +167,23 @@ export class ModuleGraph {
       const place = { file, line: request.line };
       const target = resolveModule(request.specifier, file, 'import');
       const options = request.specifier.endsWith('.json') ? { with: { type: 'json' } } : undefined;
-      let from = await this.#import(target, file, { importer: instance, options }).catch((error) => {
+      const from = await this.#import(target, file, { importer: instance, options }).catch((error) => {
         throw 'external' in target ? failedImport(request.specifier, error, place) : error;
       });
       instance.waitsFor = undefined;
       const absent = request.imports.find(([, name]) => name !== null && !(name in from))?.[1];
       const isInCycle = 'file' in target && !this.#instances.get(target.file)?.loaded;
-      if (absent && isTypeScript(file)) {
-        // It may be a type, or one of a CommonJS package's names that Node did not find.
-        if ('external' in target) from = { ...namespaceOfCommonJs(from.default, false), ...from };
-      } else if (absent && !isInCycle) {
-        throw absentExport(request.specifier, absent, from, place);
-      }
+      // In TypeScript it may be a type.
+      if (absent && !isInCycle && !isTypeScript(file)) throw absentExport(request.specifier, absent, from, place);
       connect(request, from, imports, instance.exports as Namespace);
     }
   }
 
   #hostOf(file: string): Host {
-    const url = pathToFileURL(file).href;
-    const resolveUrl = (specifier: string): string => {
-      if (/^(?:[./]|\w+:)/.test(specifier)) return new URL(specifier, url).href;
-      const found = createRequire(file).resolve(specifier);
-      return isAbsolute(found) ? pathToFileURL(found).href : `node:${found}`;
-    };
     return {
       import: async (specifier, options) =>
         this.#import(resolveModule(String(specifier), file, 'import'), file, { options }),
-      meta: { url, filename: file, dirname: dirname(file), resolve: resolveUrl },
+      meta: importMetaOf(file),
     };
   }
 }

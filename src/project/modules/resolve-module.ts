@@ -3,7 +3,9 @@ import { createRequire } from 'node:module';
 import { dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { isInside } from '../../support/paths.js';
+import { messageOf } from '../../support/user-error.js';
 import { foldersUpFrom } from '../root.js';
+import { aliasedPaths } from './path-aliases.js';
 
 export type Loading = 'import' | 'require';
 
@@ -23,8 +25,10 @@ export function resolveModule(specifier: string, parent: string, loading: Loadin
   const name = whole ?? partOf;
   if (name && !isInstalled(name, parent)) return resolveFile(entryOfThisPackage(), loading);
 
-  if (specifier.startsWith('#')) return resolveFile(createRequire(parent).resolve(specifier), loading);
-  if (!/^(?:\.\.?(?:[\\/]|$)|file:)/.test(specifier) && !isAbsolute(specifier)) return { external: specifier };
+  if (!/^(?:\.\.?(?:[\\/]|$)|file:)/.test(specifier) && !isAbsolute(specifier)) {
+    const file = findByName(specifier, parent);
+    return file ? resolveFile(file, loading) : { external: specifier };
+  }
   const isUrl = loading === 'import' && !isAbsolute(specifier);
   const path = isUrl ? fileURLToPath(new URL(specifier, pathToFileURL(parent))) : resolve(dirname(parent), specifier);
   const file = findModuleFile(path);
@@ -51,6 +55,22 @@ export function findModuleFile(path: string): string | undefined {
 
 export function isTypeScript(file: string): boolean {
   return /\.[cm]?ts$/.test(file);
+}
+
+/** The project's file behind a name: an alias, one of package.json's `imports`, or a workspace's uncompiled package. */
+function findByName(specifier: string, parent: string): string | undefined {
+  const candidates = isTypeScript(parent) ? aliasedPaths(specifier, parent) : [];
+  const aliased = candidates.map(findModuleFile).find((file) => file && !file.endsWith('.d.ts'));
+  if (aliased) return aliased;
+  const isInternal = specifier.startsWith('#');
+  try {
+    const file = createRequire(parent).resolve(specifier);
+    return isInternal || isTypeScript(file) ? file : undefined;
+  } catch (error) {
+    // `imports` names the compiled .js file, where there is only the .ts one.
+    const wanted = isInternal && /^Cannot find module '(.+)'/.exec(messageOf(error))?.[1];
+    return wanted && isAbsolute(wanted) ? findModuleFile(wanted) : undefined;
+  }
 }
 
 function isInstalled(name: string, parent: string): boolean {
