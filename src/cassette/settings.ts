@@ -5,6 +5,7 @@ import type { CassetteSettings, Rule } from './rules.js';
 
 const NAME_LISTS = ['secrets', 'matchHeaders', 'ignore', 'allowHosts', 'allowPrograms'] as const;
 const RULE_LISTS = ['volatile', 'redact'] as const;
+export const RULE_FORMS = "Each rule is { path: 'meta.trace_id' } or { pattern: 'req_[a-z0-9]+' }.";
 
 /** Throws a `UserError` unless `settings` holds only valid settings, and keys listed in `otherKeys`. */
 export function checkSettings(
@@ -31,21 +32,22 @@ export function checkSettings(
 
 /** `name` is the setting that holds the rules. */
 function checkRules(rules: unknown, name: string, place: Partial<Place> = {}): asserts rules is Rule[] {
-  const fix = "Each rule is { path: 'meta.trace_id' } or { pattern: 'req_[a-z0-9]+' }.";
+  const fix = RULE_FORMS;
   if (!Array.isArray(rules)) throw new UserError(`'${name}' must be a list, not ${show(rules)}.`, { ...place, fix });
   for (const [index, rule] of rules.entries()) {
-    const fault = faultOf(rule);
+    const fault = ruleFault(rule);
     if (fault) throw new UserError(`'${name}[${index}]' ${fault}.`, { ...place, fix });
   }
 }
 
-function faultOf(rule: unknown): string | undefined {
+/** What is wrong with a rule, worded to follow the rule's name. */
+export function ruleFault(rule: unknown): string | undefined {
   if (isObject(rule) && Object.keys(rule).length === 1) {
     const { path, pattern } = rule;
     if (typeof path === 'string') return /[^.[\]]/.test(path) ? undefined : 'has an empty path';
     if (pattern instanceof RegExp || typeof pattern === 'string') {
       try {
-        return new RegExp(pattern).source === '(?:)' ? 'has an empty pattern' : undefined;
+        return new RegExp(pattern).test('') ? 'has a pattern that matches empty text' : undefined;
       } catch (error) {
         return `has a pattern that cannot be used: ${messageOf(error)}`;
       }

@@ -1,7 +1,7 @@
 import { present } from '../support/present.js';
 import type { JsonObject } from '../support/values.js';
 import type { StepDefinition } from '../workflow/definition.js';
-import { gateChoices as declaredChoices } from '../workflow/gate-choices.js';
+import { gateChoices } from '../workflow/gate-choices.js';
 import { gateAnswerEvidence } from './evidence.js';
 import type { RunHandle } from './run-handle.js';
 import type { PendingGate } from './run-record.js';
@@ -17,11 +17,6 @@ export interface GateAnswer {
   choice: string;
   respondedBy?: string | undefined;
   claimToken?: string | undefined;
-}
-
-/** The answers that a step's gate takes, or undefined for a step with no gate. */
-export function gateChoices(step: StepDefinition): string[] | undefined {
-  return step.trust === 'human_confirmed' || step.trust === 'human_reviewed' ? declaredChoices(step) : undefined;
 }
 
 /** The gate that a step opens on its output, or the error in its message. Undefined for a step with no gate. */

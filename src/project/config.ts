@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { CassetteSettings, Rule } from '../cassette/rules.js';
+import type { CassetteSettings } from '../cassette/rules.js';
+import { RULE_FORMS, ruleFault } from '../cassette/settings.js';
 import { refuseProblems, type Shape } from '../support/shape.js';
-import { messageOf, UserError } from '../support/user-error.js';
+import { UserError } from '../support/user-error.js';
 import { fields, NAME } from '../workflow/checks/shapes.js';
 import { readSettings } from './settings-file.js';
 
@@ -14,7 +15,7 @@ export type Config = CassetteSettings & {
   mock: string[];
 };
 
-export const CONFIG_FILE = 'realm-replay.yaml';
+const CONFIG_FILE = 'realm-replay.yaml';
 
 const RULE: Shape = { anyOf: [fields({ path: NAME }, ['path']), fields({ pattern: NAME }, ['pattern'])] };
 const HOST: Shape = {
@@ -56,8 +57,8 @@ export function loadConfig(root: string): Config {
   const { settings, document } = readSettings<Pick<Config, 'volatile' | 'redact'>>(file, CONFIG_SCHEMA);
   const problems = (['volatile', 'redact'] as const).flatMap((key) =>
     (settings[key] ?? []).flatMap((rule, index) => {
-      const found = patternProblem(rule);
-      return found ? { path: [key, index, 'pattern'], ...found } : [];
+      const fault = ruleFault(rule);
+      return fault ? { path: [key, index], problem: `'${key}[${index}]' ${fault}.`, fix: RULE_FORMS } : [];
     }),
   );
   refuseProblems(problems, document, file);
@@ -66,19 +67,6 @@ export function loadConfig(root: string): Config {
 
 function listOf(items: Shape, description: string): Shape {
   return { type: 'array', items, description };
-}
-
-function patternProblem(rule: Rule): { problem: string; fix: string } | undefined {
-  if (!('pattern' in rule)) return undefined;
-  try {
-    if (!new RegExp(rule.pattern).test('')) return undefined;
-    return {
-      problem: `The pattern '${rule.pattern}' matches empty text.`,
-      fix: 'Make it need a character: use + for *.',
-    };
-  } catch (error) {
-    return { problem: `${messageOf(error)}.`, fix: 'Write a JavaScript regular expression, in single quotes.' };
-  }
 }
 
 function camelCase(key: string): string {

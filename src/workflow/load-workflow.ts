@@ -13,8 +13,6 @@ import { InvalidWorkflowError } from './invalid-workflow-error.js';
 import { expandSteps } from './step-templates.js';
 import { locateContext, readProfiles } from './workflow-files.js';
 
-export { readWorkflowContext } from './workflow-files.js';
-
 export interface LoadedWorkflow {
   definition: WorkflowDefinition;
   /** The absolute path of the workflow file. */

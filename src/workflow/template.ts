@@ -1,7 +1,7 @@
 import { own } from '../support/values.js';
 import type { WorkflowDefinition } from './definition.js';
 import { FILTERS, MISMATCH } from './filters.js';
-import { type RunValues, resolvePath, resolveRunPath } from './paths.js';
+import { type RunValues, resolveRunPath } from './paths.js';
 import { insideQuotes, splitOutsideQuotes } from './quotes.js';
 
 export interface TemplateValues extends RunValues {
@@ -30,7 +30,9 @@ const CONTEXT_ROOT = 'workflow.context.';
 export function renderTemplate(template: string, values: TemplateValues): RenderedTemplate {
   const unresolved = new Set<string>();
   const unknownFilters = new Set<string>();
-  const text = replacePlaceholders(template, (expression) => {
+  const text = template.replace(PLACEHOLDERS, (whole, inside: string) => {
+    const expression = inside.trim();
+    if (expression === '') return whole;
     const placeholder = parsePlaceholder(expression);
     const rendered = render(placeholder, lookUp(placeholder.path, values), values.now);
     if (rendered !== undefined) return rendered;
@@ -40,18 +42,6 @@ export function renderTemplate(template: string, values: TemplateValues): Render
     return `{{ ${expression} }}`;
   });
   return { text, unresolved: [...unresolved], unknownFilters: [...unknownFilters] };
-}
-
-/** Fills in a step's `display` from its own output. What cannot be shown is left out. */
-export function renderDisplay(template: string, output: unknown, now: () => Date = () => new Date()): string {
-  return replacePlaceholders(template, (expression) => {
-    const placeholder = parsePlaceholder(expression);
-    return render(placeholder, resolvePath(output, placeholder.path), now) ?? '';
-  });
-}
-
-function replacePlaceholders(template: string, fill: (expression: string) => string): string {
-  return template.replace(PLACEHOLDERS, (whole, inside: string) => (inside.trim() ? fill(inside.trim()) : whole));
 }
 
 function parsePlaceholder(expression: string): Placeholder {

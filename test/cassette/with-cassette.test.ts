@@ -107,6 +107,7 @@ describe('modes', () => {
     [{ allow_hosts: [] }, "Did you mean 'allowHosts'?"],
     [{ ignore: 'example.com' }, "'ignore' must be a list of names, not 'example.com'"],
     [{ volatile: ['id'] }, "'volatile[0]' must have one path or one pattern"],
+    [{ volatile: [{ pattern: 'a*' }] }, "'volatile[0]' has a pattern that matches empty text"],
     [{ redact: [{ pattern: '(' }] }, "'redact[0]' has a pattern that cannot be used"],
     ['record', 'The options must be an object'],
   ])('the options %j are refused', async (options, message) => {

@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from 'vitest';
-import { gateChoices } from '../../src/engine/gate.js';
+import { gateChoices } from '../../src/workflow/gate-choices.js';
 import { drive, order, START, start, workflow } from './harness.js';
 
 const at = (seconds) => ({ now: new Date(START + seconds * 1000) });

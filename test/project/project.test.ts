@@ -56,7 +56,7 @@ describe('realm-replay.yaml', () => {
     ['ignore:\n  - https://h/', /:2: .*\nA host is written without a scheme/],
     ['redact:\n  - patern: x', /:2: Unknown key 'patern'.*\nDid you mean 'pattern'\?/],
     ['redact:\n  - { path: a, pattern: b }', /:2: Unknown key/],
-    ["volatile:\n  - path: a\n  - pattern: '('", /:3: Invalid regular expression/],
+    ["volatile:\n  - path: a\n  - pattern: '('", /:3: .*Invalid regular expression/],
     ['volatile:\n  - pattern: a*', /:2: .*matches empty text/],
     ['- a', /The top level must be a map/],
   ])('refuses %j', (text, message) => expect(() => read(text)).toThrow(message));

@@ -5,12 +5,8 @@ import { describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
 import { isWorkflowError } from '../../src/engine/workflow-error.js';
 import { UserError } from '../../src/support/user-error.js';
-import {
-  loadWorkflow,
-  loadWorkflowFromFile,
-  loadWorkflowFromString,
-  readWorkflowContext,
-} from '../../src/workflow/load-workflow.js';
+import { loadWorkflow, loadWorkflowFromFile, loadWorkflowFromString } from '../../src/workflow/load-workflow.js';
+import { readWorkflowContext } from '../../src/workflow/workflow-files.js';
 import { CORPUS, createProject } from '../helpers/project.js';
 
 const AUTO = { description: 'd', execution: 'auto' };

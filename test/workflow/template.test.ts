@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { FILTERS } from '../../src/workflow/filters.js';
-import { renderDisplay, renderTemplate } from '../../src/workflow/template.js';
+import { renderTemplate } from '../../src/workflow/template.js';
 
 const NOW = '2026-01-28T14:05:00Z';
 const render = (text, more) => renderTemplate(text, { params: {}, resources: {}, now: () => new Date(NOW), ...more });
@@ -137,10 +137,6 @@ it.each([
   expect(
     render('{{ workflow.context.a.b }} {{ workflow.context.a.b.raw }}', { context: { 'a.b': 'T' }, wrapper }).text,
   ).toBe(text);
-});
-
-it('leaves out of a display what it cannot show', () => {
-  expect(renderDisplay('{{ a.b | upper }},{{ gone }},{{ a.b | none }}', { a: { b: 'x' } })).toBe('X,,');
 });
 
 it('gives text or an explained placeholder for any value and chain of filters', () => {

@@ -16,7 +16,7 @@ export interface StoredError {
   errors?: unknown;
 }
 
-export class UnrecordableValue extends Error {
+class UnrecordableValue extends Error {
   constructor(
     readonly path: string,
     readonly what: string,

@@ -1,10 +1,10 @@
 import { standInsIn } from '../../cassette/secrets/stand-ins.js';
 import type { StepWorker } from '../../engine/driver.js';
-import { gateChoices } from '../../engine/gate.js';
 import { suggestName } from '../../support/suggest.js';
 import { UserError } from '../../support/user-error.js';
 import { type JsonObject, own } from '../../support/values.js';
 import type { StepDefinition, WorkflowDefinition } from '../../workflow/definition.js';
+import { gateChoices } from '../../workflow/gate-choices.js';
 import { schemaErrors } from '../../workflow/schemas.js';
 import { adapterOf, type Flow, handlerOf, serviceOf } from '../flow.js';
 import type { GivenInputs } from './options.js';

@@ -1,9 +1,9 @@
 import { MOCK_ONLY_ADAPTERS } from '../../adapters/built-in.js';
 import { type ModelChoice, missingKey } from '../../agents/model-choice.js';
-import { gateChoices } from '../../engine/gate.js';
 import { restoreRoot } from '../../support/portable-root.js';
 import { UserError } from '../../support/user-error.js';
 import type { JsonObject } from '../../support/values.js';
+import { gateChoices } from '../../workflow/gate-choices.js';
 import { adapterOf, type ProjectFlow, serviceOf } from '../flow.js';
 import { answerProblems, checkGivenSteps, paramProblems } from './check-inputs.js';
 import { chooseModel } from './choose-model.js';

@@ -1,6 +1,6 @@
-import { gateChoices } from '../../engine/gate.js';
 import type { TestFixture } from '../../fixture/format.js';
 import type { Coverage } from '../../report/model.js';
+import { gateChoices } from '../../workflow/gate-choices.js';
 import type { Flow } from '../flow.js';
 
 /** Collects the steps and gate choices that replays reach. */

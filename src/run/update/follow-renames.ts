@@ -1,6 +1,6 @@
-import { gateChoices } from '../../engine/gate.js';
 import { entriesOf, fixtureOf } from '../../fixture/entries.js';
 import type { StepDefinition } from '../../workflow/definition.js';
+import { gateChoices } from '../../workflow/gate-choices.js';
 import { withStepRenamed } from '../cassette-parts.js';
 import type { Flow } from '../flow.js';
 import { checkRecording, type Verdict } from '../replay/check-recording.js';

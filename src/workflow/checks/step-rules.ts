@@ -80,11 +80,11 @@ function checkGate(step: StepDefinition, findings: Findings): void {
   if (!step.gate) return;
   const choices = gateChoices(step);
   const fallback = step.gate.default_choice;
-  if (fallback !== undefined && !choices.includes(fallback)) {
+  if (choices && fallback !== undefined && !choices.includes(fallback)) {
     const message = `'gate.default_choice' is '${fallback}', which is not one of the choices`;
     findings.error(['gate', 'default_choice'], message, suggestName(fallback, choices));
   }
-  if (['auto', 'agent'].includes(step.execution) && (step.trust ?? 'auto') === 'auto') {
+  if (!choices && ['auto', 'agent'].includes(step.execution)) {
     findings.warn(['gate'], "'gate' is ignored, so nobody is asked", "Add 'trust: human_confirmed'.");
   }
 }
