@@ -88,7 +88,7 @@ export {
   WorkflowError,
   type WorkflowErrorOptions,
 } from './engine/workflow-error.js';
-export type { ExpectedEvidence, MockOperations, MockReply, TestFixture } from './fixture/format.js';
+export type { ExpectedEvidence, TestFixture } from './fixture/format.js';
 export { loadFixtureFromFile, loadFixtureFromString, loadFixturesFromDir } from './fixture/read-fixture.js';
 export type { Coverage, Difference, FixtureReport, Report } from './report/model.js';
 export { type ReplayFlowOptions, recordFlow, replayFlow, runFixtureTests } from './run/flow-functions.js';
@@ -139,6 +139,7 @@ export {
   resolveResource,
   walkField,
 } from './testing/handler-helpers.js';
+export type { MockOperations, MockReply } from './testing/mock-replies.js';
 export { MockServiceRecorder, type RecordedCall } from './testing/mock-service-recorder.js';
 export { testAdapter, testProcessor, testStepHandler } from './testing/unit-helpers.js';
 export type { StepDefinition, WorkflowDefinition } from './workflow/definition.js';

@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from '../support/values.js';
+import { InvalidWorkflowError } from '../workflow/invalid-workflow-error.js';
 import { OWN_RELEASE_LINE, RELEASE_LINE_KEY } from './release-mark.js';
 
 export type ErrorCategory = 'NETWORK' | 'SERVICE' | 'STATE' | 'VALIDATION' | 'ENGINE' | 'RESOURCE';
@@ -46,6 +47,12 @@ export class WorkflowError extends Error {
     this.stepId = options.stepId;
     this.attempt = options.attempt ?? 1;
     this.retry_after = options.retry_after;
+  }
+
+  /** A workflow that does not load counts too. Its error extends `UserError`, so that commands print it plainly. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    // biome-ignore lint/complexity/noThisInStatic: a subclass must match only its own instances
+    return super[Symbol.hasInstance](value) || (this === WorkflowError && value instanceof InvalidWorkflowError);
   }
 }
 

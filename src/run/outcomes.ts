@@ -1,8 +1,10 @@
 import type { StepCall } from '../engine/driver.js';
-import { isWorkflowError, WorkflowError } from '../engine/workflow-error.js';
-import type { MockError, MockHandlerResult, MockReply } from '../fixture/format.js';
+import { isWorkflowError } from '../engine/workflow-error.js';
+import type { MockHandlerResult } from '../fixture/format.js';
 import { messageOf } from '../support/user-error.js';
 import { jsonCopy } from '../support/values.js';
+import type { MockError, MockReply } from '../testing/mock-replies.js';
+import { errorOfMock } from '../testing/mock-replies.js';
 
 type Outcome = MockReply | MockHandlerResult;
 
@@ -24,22 +26,7 @@ export function outcomeOfError(error: unknown): MockError {
 /** Does again what an outcome shows: returns, throws or times out. */
 export async function enact(outcome: Outcome, call: StepCall): Promise<unknown> {
   if (!('error' in outcome)) return call.kind === 'service' ? { status: 200, ...outcome } : outcome;
-  const {
-    message,
-    code,
-    retryable = false,
-    retry_after,
-  } = typeof outcome.error === 'string' ? { message: outcome.error } : outcome.error;
-  if (code === TIMED_OUT.error.code) {
-    call.expire();
-    return new Promise(() => {});
-  }
-  if (code === undefined && !retryable) throw new Error(message);
-  throw new WorkflowError(message, {
-    code: code ?? 'SERVICE_ERROR',
-    category: 'SERVICE',
-    agentAction: 'report_to_user',
-    retryable,
-    retry_after,
-  });
+  if (typeof outcome.error !== 'object' || outcome.error.code !== TIMED_OUT.error.code) throw errorOfMock(outcome);
+  call.expire();
+  return new Promise(() => {});
 }

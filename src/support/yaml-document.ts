@@ -46,6 +46,7 @@ export function readYaml(file: string): YamlDocument {
   return parseYaml(readText(file), file);
 }
 
+/** @internal Its types come from js-yaml, which is bundled, so users do not have them. */
 export function parseYaml(text: string, file?: string, tags?: TagDefinition[]): YamlDocument {
   if (Buffer.byteLength(text) > DOCUMENT_LIMIT.bytes) throw tooLarge(DOCUMENT_LIMIT, { file });
   const source = withLfEndings(text);

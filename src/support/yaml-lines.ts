@@ -6,7 +6,10 @@ export type ValuePath = readonly (string | number)[];
 /** The positions, among the parser's events, of a value and of its key. A list item is its own key. */
 type Entry = [key: number, value: number];
 
-/** Finds the line of a path. Only the maps and lists on the way are indexed, so a large file costs little memory. */
+/**
+ * Finds the line of a path. Only the maps and lists on the way are indexed, so a large file costs little memory.
+ * @internal
+ */
 export class LineIndex {
   readonly #source: string;
   readonly #events: readonly Event[];
@@ -87,7 +90,10 @@ export class LineIndex {
   }
 }
 
-/** Where a map or a list first stands as a key, which is how YAML reads an unquoted `{{ placeholder }}`. */
+/**
+ * Where a map or a list first stands as a key, which is how YAML reads an unquoted `{{ placeholder }}`.
+ * @internal
+ */
 export function offsetOfCollectionKey(events: readonly Event[]): number {
   const open: { isMap: boolean; values: number }[] = [];
   for (const event of events) {

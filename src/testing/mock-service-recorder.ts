@@ -2,6 +2,7 @@ import { copyData } from '../engine/copies.js';
 import type { ServiceAdapter, ServiceResponse } from '../engine/extensions.js';
 import { type WorkflowError, workflowError } from '../engine/workflow-error.js';
 import { type JsonObject, own } from '../support/values.js';
+import { errorOfMock, type MockOperations, replyInTurn } from './mock-replies.js';
 
 export interface RecordedCall {
   method: 'fetch' | 'create' | 'update';
@@ -9,13 +10,14 @@ export interface RecordedCall {
   params: JsonObject;
 }
 
-/** An adapter that gives the reply set for each operation, and keeps a list of its calls. */
+/** An adapter that answers as a service's `mocks` in a fixture do, and keeps a list of its calls. */
 export class MockServiceRecorder implements ServiceAdapter {
   readonly id: string;
   readonly calls: RecordedCall[] = [];
-  readonly #responses: Record<string, ServiceResponse>;
+  readonly #responses: MockOperations;
+  readonly #turns = new Map<string, number>();
 
-  constructor(id: string, responses: Record<string, ServiceResponse>) {
+  constructor(id: string, responses: MockOperations) {
     this.id = id;
     this.#responses = responses;
   }
@@ -34,8 +36,11 @@ export class MockServiceRecorder implements ServiceAdapter {
 
   async #reply(call: RecordedCall): Promise<ServiceResponse> {
     this.calls.push(copyData(call));
-    const response = own(this.#responses, call.operation);
+    const turn = this.#turns.get(call.operation) ?? 0;
+    this.#turns.set(call.operation, turn + 1);
+    const response = replyInTurn(own(this.#responses, call.operation), turn);
     if (!response) throw noMockFor(call.operation);
+    if ('error' in response) throw errorOfMock(response);
     return copyData(response);
   }
 }

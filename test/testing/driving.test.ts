@@ -10,6 +10,7 @@ import {
   ExtensionRegistry,
   executeChain,
   InMemoryStore,
+  loadWorkflowFromString,
   MockServiceRecorder,
   type RunRecord,
   WorkflowError,
@@ -111,6 +112,22 @@ it('createGateResponder approves by default, and runs finalizers from its regist
   await flow.advance();
   await createGateResponder(flow.store, definition, flow.id, {}, flow.registry);
   expect(await flow.get()).toMatchObject({ settled: { a: { choice: 'approve' } }, completed_steps: ['a', 'f'] });
+});
+
+it("MockServiceRecorder takes the lists and errors of a fixture's mocks", async () => {
+  const down = { error: { message: 'Down', code: 'SERVICE_HTTP_5XX', retryable: true } };
+  const orders = new MockServiceRecorder('orders_api', { get_order: [down, replies.get_order] });
+  await expect(orders.fetch('get_order', {})).rejects.toMatchObject(down.error);
+  expect(await orders.fetch('get_order', {})).toEqual(replies.get_order);
+  await expect(orders.fetch('get_order', {})).rejects.toThrow('no response configured');
+});
+
+it('a workflow that does not load throws a WorkflowError', () => {
+  class OwnError extends WorkflowError {}
+  expect(() => loadWorkflowFromString('id: a')).toThrow(WorkflowError);
+  expect(() => loadWorkflowFromString('id: a')).not.toThrow(OwnError);
+  expect(new OwnError('No', { code: 'OWN' })).toBeInstanceOf(OwnError);
+  expect(new Error('No')).not.toBeInstanceOf(WorkflowError);
 });
 
 it('MockServiceRecorder records every call, also one that it cannot answer', async () => {

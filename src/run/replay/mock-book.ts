@@ -1,7 +1,9 @@
 import type { ServiceCall } from '../../engine/driver.js';
-import { type Entry, entriesByStep, entriesOf, replyInTurn, Turns } from '../../fixture/entries.js';
-import type { MockReply, TestFixture } from '../../fixture/format.js';
+import { type Entry, entriesByStep, entriesOf, Turns } from '../../fixture/entries.js';
+import type { TestFixture } from '../../fixture/format.js';
 import { own } from '../../support/values.js';
+import type { MockReply } from '../../testing/mock-replies.js';
+import { replyInTurn } from '../../testing/mock-replies.js';
 
 /**
  * Hands out a fixture's mocks. A recorded reply goes only to the step that it was recorded for, so that a new step

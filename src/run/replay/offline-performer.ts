@@ -1,11 +1,11 @@
 import type { Player } from '../../cassette/player.js';
 import type { AgentQuestion, ServiceCall, StepCall, StepWorker, SubmitAnswer } from '../../engine/driver.js';
 import { isMocked } from '../../fixture/compare-fixtures.js';
-import { replyInTurn } from '../../fixture/entries.js';
 import type { TestFixture } from '../../fixture/format.js';
 import { restoreRoot } from '../../support/portable-root.js';
 import { jsonCopy, own } from '../../support/values.js';
 import { noAnswerFor } from '../../testing/agent-dispatcher.js';
+import { replyInTurn } from '../../testing/mock-replies.js';
 import { noMockFor } from '../../testing/mock-service-recorder.js';
 import { adapterOf, type Flow, handlerOf, isAlwaysMocked, serviceOf } from '../flow.js';
 import type { Performer } from '../observed-run.js';
