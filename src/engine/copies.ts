@@ -34,15 +34,15 @@ export function copyOnRead<Target extends object, Originals extends object>(
   target: Target,
   originals: Originals,
 ): Target & Originals {
-  const unread = new Map<string, unknown>(Object.entries(originals));
-  Object.defineProperty(target, UNREAD, { value: unread });
-  for (const [key, original] of unread) {
+  const unread = new Set(Object.keys(originals));
+  Object.defineProperty(target, UNREAD, { value: { unread, originals } });
+  for (const key of unread) {
     let current: unknown;
     Object.defineProperty(target, key, {
       enumerable: true,
       configurable: true,
       get() {
-        if (unread.delete(key)) current = copyData(original);
+        if (unread.delete(key)) current = copyData(Reflect.get(originals, key));
         return current;
       },
       set(value) {
@@ -64,9 +64,12 @@ export function lendRun(run: RunRecord): RunRecord {
 
 /** The same record, for reading only: what `lendRun` has not yet copied stays shared. */
 export function viewRun(run: RunRecord): RunRecord {
-  const unread: Map<string, unknown> | undefined = Object.getOwnPropertyDescriptor(run, UNREAD)?.value;
-  if (!unread) return run;
-  const fields = Object.keys(run).map((key) => [key, unread.get(key) ?? run[key as keyof RunRecord]]);
+  const lent: { unread: Set<string>; originals: RunRecord } | undefined = Object.getOwnPropertyDescriptor(
+    run,
+    UNREAD,
+  )?.value;
+  if (!lent) return run;
+  const fields = Object.keys(run).map((key) => [key, Reflect.get(lent.unread.has(key) ? lent.originals : run, key)]);
   return Object.fromEntries(fields);
 }
 

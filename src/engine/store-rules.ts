@@ -59,11 +59,10 @@ export function applyClaim(
   { token, now, claimant }: { token: string; now: Date; claimant?: Attributed | undefined },
 ): RunRecord {
   const about = { stepId: step, details: { runId: run.id, step_id: step } };
-  if (stepStates(run).has(step)) {
-    throw workflowError('STATE_STEP_ALREADY_CLAIMED', `Step '${step}' is already claimed or has ended.`, about);
-  }
   if (!isStepEligible(definition, run, step)) {
-    throw workflowError('STATE_STEP_NOT_ELIGIBLE', `Step '${step}' is not eligible to run.`, about);
+    throw stepStates(run).has(step)
+      ? workflowError('STATE_STEP_ALREADY_CLAIMED', `Step '${step}' is already claimed or has ended.`, about)
+      : workflowError('STATE_STEP_NOT_ELIGIBLE', `Step '${step}' is not eligible to run.`, about);
   }
   const deadline = claimDeadline(definition, step, now);
   const claimed = {
