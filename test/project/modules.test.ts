@@ -139,6 +139,17 @@ describe('modules mean what they mean in Node', () => {
       { default: 2 },
     ],
     [
+      'index files that export all of each other in a cycle',
+      {
+        'a.js': "import { x } from './lib/index.js'; export default x()",
+        'lib/index.js': "export * from './x.js'; export * from './y.js'",
+        'lib/x.js': "import { y } from '../index.js'; export const x = () => y",
+        'lib/y.js': 'export const y = 1',
+        'index.js': "export * from './lib/index.js'",
+      },
+      { default: 1 },
+    ],
+    [
       'one evaluation of a shared import, which waits',
       {
         'a.js': "import './b.js'; import './c.js'; export { log } from './log.js'",

@@ -52,6 +52,8 @@ export async function importProjectModule(path: string): Promise<Namespace> {
  */
 export class ModuleGraph {
   readonly #instances = new Map<string, Instance>();
+  /** Once an `export *` has met a cycle, a name that a module lacks may yet arrive. */
+  #namesMayBeLate = false;
 
   /** The exports of the module in `file`. Whatever goes wrong is a `UserError` with the place. */
   async importEntry(file: string): Promise<Namespace> {
@@ -173,8 +175,10 @@ export class ModuleGraph {
       instance.waitsFor = undefined;
       const absent = request.imports.find(([, name]) => name !== null && !(name in from))?.[1];
       const isInCycle = 'file' in target && !this.#instances.get(target.file)?.loaded;
+      this.#namesMayBeLate ||= isInCycle && request.exportsAll;
       // In TypeScript it may be a type.
-      if (absent && !isInCycle && !isTypeScript(file)) throw absentExport(request.specifier, absent, from, place);
+      const mayBeAbsent = isInCycle || this.#namesMayBeLate || isTypeScript(file);
+      if (absent && !mayBeAbsent) throw absentExport(request.specifier, absent, from, place);
       connect(request, from, imports, instance.exports as Namespace);
     }
   }

@@ -2,8 +2,13 @@ import type { ModuleRequest } from './rewrite-module.js';
 
 export type Namespace = Record<string, unknown>;
 
+/** Those that `export *` from a module. In a cycle of imports, it can gain names after they have looked. */
+const starExporters = new WeakMap<Namespace, Namespace[]>();
+
 export function createNamespace(): Namespace {
-  return Object.create(null, { [Symbol.toStringTag]: { value: 'Module' } });
+  const namespace = Object.create(null, { [Symbol.toStringTag]: { value: 'Module' } });
+  starExporters.set(namespace, []);
+  return namespace;
 }
 
 export function defineLive(target: object, name: string, get: () => unknown): void {
@@ -27,8 +32,17 @@ export function namespaceOfCommonJs(exports: unknown, unwrap: boolean): Namespac
 export function connect(request: ModuleRequest, from: Namespace, imports: object, exports: Namespace): void {
   const getter = (name: string | null) => () => (name === null ? from : from[name]);
   for (const [local, name] of request.imports) defineLive(imports, local, getter(name));
-  for (const [exported, name] of request.reexports) defineLive(exports, exported, getter(name));
-  for (const name of request.exportsAll ? Object.keys(from) : []) {
-    if (name !== 'default' && !(name in exports)) defineLive(exports, name, getter(name));
-  }
+  for (const [exported, name] of request.reexports) addExport(exports, exported, getter(name));
+  if (!request.exportsAll) return;
+  starExporters.get(from)?.push(exports);
+  for (const name of Object.keys(from)) passOn(name, from, exports);
+}
+
+function addExport(exports: Namespace, name: string, get: () => unknown): void {
+  defineLive(exports, name, get);
+  for (const exporter of starExporters.get(exports) ?? []) passOn(name, exports, exporter);
+}
+
+function passOn(name: string, from: Namespace, to: Namespace): void {
+  if (name !== 'default' && !(name in to)) addExport(to, name, () => from[name]);
 }
