@@ -4,7 +4,7 @@ import type { RunRecord } from '../engine/run-record.js';
 import { InMemoryStore } from '../stores/in-memory-store.js';
 import type { JsonObject } from '../support/values.js';
 import type { Flow } from './flow.js';
-import { outcomeOfError, outcomeOfResult, TIMED_OUT } from './outcomes.js';
+import { type Outcome, outcomeOfError, outcomeOfResult, TIMED_OUT, withReusedMark } from './outcomes.js';
 import { askedOfAgent, askedOfCode, RunLog, shownAtGate, shownToolCalls } from './run-log.js';
 import type { RunIdentity } from './run-notes.js';
 import { startLimit } from './time-limit.js';
@@ -100,9 +100,10 @@ export class ObservedRun {
     const started = performance.now();
     const hasBudget = this.#flow.definition.steps[call.step]?.retry?.total_timeout_seconds !== undefined;
     let ended = false;
-    const end = (outcome: () => object, ms: () => number): void => {
+    const end = (outcome: () => Outcome, ms: () => number): void => {
       if (ended) return;
-      if (shown) Object.assign(details, { [call.kind === 'service' ? 'reply' : 'result']: outcome() });
+      if (shown)
+        Object.assign(details, { [call.kind === 'service' ? 'reply' : 'result']: withReusedMark(call, outcome()) });
       ended = true;
       this.#now += ms();
     };

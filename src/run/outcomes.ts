@@ -6,15 +6,22 @@ import { jsonCopy } from '../support/values.js';
 import type { MockError, MockReply } from '../testing/mock-replies.js';
 import { errorOfMock } from '../testing/mock-replies.js';
 
-type Outcome = MockReply | MockHandlerResult;
+export type Outcome = MockReply | MockHandlerResult;
 
 /** An attempt that the engine cut short. */
 export const TIMED_OUT = { error: { message: 'The step timed out.', code: 'STEP_TIMEOUT' } } as const;
 
+/** The attempts that were answered with a reply marked `reused`. An error has no other place to carry the mark. */
+const answeredWithReused = new WeakSet<StepCall>();
+
+export function withReusedMark(call: StepCall, outcome: Outcome): Outcome {
+  return answeredWithReused.has(call) ? { ...outcome, reused: true } : outcome;
+}
+
 /** What an adapter or handler returned, as a fixture shows it. */
 export function outcomeOfResult(call: StepCall, result: unknown): Outcome {
-  const { status, data, reused, warn, abort } = (result ?? {}) as Record<string, unknown>;
-  return jsonCopy(call.kind === 'service' ? { status, data, reused } : { data, warn, abort }) as Outcome;
+  const { status, data, warn, abort } = (result ?? {}) as Record<string, unknown>;
+  return jsonCopy(call.kind === 'service' ? { status, data } : { data, warn, abort }) as Outcome;
 }
 
 export function outcomeOfError(error: unknown): MockError {
@@ -25,6 +32,7 @@ export function outcomeOfError(error: unknown): MockError {
 
 /** Does again what an outcome shows: returns, throws or times out. */
 export async function enact(outcome: Outcome, call: StepCall): Promise<unknown> {
+  if ('reused' in outcome && outcome.reused) answeredWithReused.add(call);
   if (!('error' in outcome)) return call.kind === 'service' ? { status: 200, ...outcome } : outcome;
   if (typeof outcome.error !== 'object' || outcome.error.code !== TIMED_OUT.error.code) throw errorOfMock(outcome);
   call.expire();

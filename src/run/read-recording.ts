@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { readCassette } from '../cassette/cassette-file.js';
 import { checkFixture, checkNames } from '../fixture/check-fixture.js';
-import type { FixtureFile } from '../fixture/read-fixture.js';
+import { type FixtureFile, isFolder } from '../fixture/read-fixture.js';
 import { displayPath, isInside } from '../support/paths.js';
 import { UserError } from '../support/user-error.js';
 import type { Flow } from './flow.js';
@@ -34,9 +34,11 @@ export function writableCassetteOf(flow: Flow, source: FixtureFile): string | un
 }
 
 export function workflowFileOf({ file, fixture }: FixtureFile): string | undefined {
-  return typeof fixture.workflow === 'string' ? resolve(dirname(file), fixture.workflow) : undefined;
+  if (typeof fixture.workflow !== 'string') return undefined;
+  const named = resolve(dirname(file), fixture.workflow);
+  return isFolder(named) ? resolve(named, 'workflow.yaml') : named;
 }
 
-function cassetteFileOf({ file, fixture }: FixtureFile): string | undefined {
+export function cassetteFileOf({ file, fixture }: FixtureFile): string | undefined {
   return typeof fixture.cassette?.file === 'string' ? resolve(dirname(file), fixture.cassette.file) : undefined;
 }

@@ -44,8 +44,8 @@ export async function chooseModel(
   };
 }
 
-function modelOf({ steps }: Earlier): string | undefined {
-  return [...steps.values()].flatMap(({ entries }) => entries).find(({ model }) => model)?.model;
+function modelOf({ model, steps }: Earlier): string | undefined {
+  return model ?? [...steps.values()].flatMap(({ entries }) => entries).find(({ model }) => model)?.model;
 }
 
 /** Without the address that it was recorded at, a model's key and prompts would go to another service. */

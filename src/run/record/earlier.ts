@@ -18,6 +18,8 @@ export interface EarlierStep {
 /** An earlier recording, saved or not, from which a new one takes its inputs and the steps that still match. */
 export interface Earlier {
   params: JsonObject;
+  /** The model that an unsaved recording was started with. */
+  model?: string | undefined;
   notes: RunNotes;
   steps: Map<string, EarlierStep>;
 }

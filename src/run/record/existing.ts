@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { checkFixture } from '../../fixture/check-fixture.js';
-import { type FixtureFile, fixtureFilesIn, readFixture } from '../../fixture/read-fixture.js';
+import { type FixtureFile, fixtureFilesIn, readFixture, readIfSound } from '../../fixture/read-fixture.js';
 import { suggestName } from '../../support/suggest.js';
 import { UserError } from '../../support/user-error.js';
 import type { Flow } from '../flow.js';
@@ -67,16 +67,6 @@ function readWhatIsLeft(flow: Flow, source: FixtureFile): Recording {
 
 function fixtureFilesOf(flow: Flow): string[] {
   return fixtureFoldersOf(flow).flatMap(fixtureFilesIn);
-}
-
-/** Replay reports a broken fixture. It is no reason not to record another. */
-function readIfSound(file: string): FixtureFile[] {
-  try {
-    return [readFixture(file)];
-  } catch (error) {
-    if (error instanceof UserError) return [];
-    throw error;
-  }
 }
 
 function belongsTo(flow: Flow, source: FixtureFile): boolean {

@@ -15,13 +15,15 @@ import type { Target } from './existing.js';
 
 /** A later line about the same thing replaces an earlier one. */
 export type JournalLine =
-  | { params: JsonObject }
+  | { params: JsonObject; answers?: Record<string, JsonObject>; model?: string | undefined }
   | { notes: RunNotes }
   | { step: string; sending: string }
   | { step: string; entries: Entry[]; cassette?: Cassette; mocked?: boolean };
 
 /** What a recording that was interrupted, or not saved, had got. */
 export interface Draft extends Earlier {
+  /** From `--answer`, whether or not the run got that far. */
+  answers?: Record<string, JsonObject>;
   /** By step: a write that was about to be sent when the recording stopped. */
   unsettledWrites: Map<string, string>;
   lines: JournalLine[];
@@ -39,7 +41,7 @@ export function draftOf(lines: readonly JournalLine[], expectedEnding: string | 
   const draft: Draft = { params: {}, notes: {}, steps: new Map(), unsettledWrites: new Map(), lines: [...lines] };
   const wantsFailures = expectedEnding !== undefined && expectedEnding !== 'completed';
   for (const line of lines) {
-    if ('params' in line) draft.params = line.params;
+    if ('params' in line) Object.assign(draft, line);
     else if ('notes' in line) draft.notes = line.notes;
     else if ('sending' in line) draft.unsettledWrites.set(line.step, line.sending);
     else {

@@ -1,10 +1,9 @@
 import type { Recorder } from '../../cassette/recorder.js';
 import type { Secrets } from '../../cassette/secrets/secrets.js';
-import { standInsIn } from '../../cassette/secrets/stand-ins.js';
 import type { StoredForms } from '../flow.js';
 import type { RunLog } from '../run-log.js';
 import type { RunNotes } from '../run-notes.js';
-import type { Earlier } from './earlier.js';
+import type { Earlier, EarlierStep } from './earlier.js';
 import type { RecordHost } from './host.js';
 import type { Journal } from './journal.js';
 import type { Models } from './models.js';
@@ -22,9 +21,11 @@ export interface RecordingSession {
   writes: WriteGuard;
   models: Models;
   usage: UsageLog;
+  /** The earlier steps whose code is not to be tried against them again. */
+  ruledOut: Set<EarlierStep>;
 }
 
-/** One pass through the workflow. There is another only when a reused step turns out to be needed live. */
+/** One pass through the workflow. There is another only when reusing or trying a step got in a live one's way. */
 export interface LivePass extends RecordingSession {
   recorder: Recorder;
   log: RunLog;
@@ -33,21 +34,9 @@ export interface LivePass extends RecordingSession {
   reusable(step: string): readonly Earlier[];
   /** The service steps that a mock answered. */
   mockedSteps: Set<string>;
+  /** The stand-ins that reused steps got in place of credentials. */
+  handedOn: Set<string>;
 }
 
-/** A live step was about to send a stand-in that a reused step handed it. */
-export class CredentialNeeded extends Error {
-  readonly step: string;
-  readonly standIn: string;
-
-  constructor(step: string, standIn: string) {
-    super(`Step '${step}' needs the secret behind ${standIn}, which no recording stores.`);
-    this.step = step;
-    this.standIn = standIn;
-  }
-}
-
-export function refuseStandIns(step: string, value: unknown): void {
-  const [standIn] = standInsIn(JSON.stringify(value));
-  if (standIn !== undefined) throw new CredentialNeeded(step, standIn);
-}
+/** A trial failed part of the way, and may have left a recorded reply, such as a token, in a module's variable. */
+export class SpoiltByTrial extends Error {}

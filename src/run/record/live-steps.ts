@@ -1,7 +1,10 @@
+import { frozenJson } from '../../engine/copies.js';
 import type { StepCall, StepWorker } from '../../engine/driver.js';
 import { UserError } from '../../support/user-error.js';
 import { isAlwaysMocked } from '../flow.js';
-import { type LivePass, refuseStandIns } from './live-pass.js';
+import { enact } from '../outcomes.js';
+import { noteHandedOn, refuseForeseenStandIns, refuseStandIns } from './credentials.js';
+import { type LivePass, SpoiltByTrial } from './live-pass.js';
 import { formerReply, type Reused, type ReuseParts, reuseAttempt } from './step-reuse.js';
 
 /**
@@ -13,21 +16,25 @@ export async function prepareAttempt(
   worker: StepWorker,
   pass: LivePass,
 ): Promise<() => Promise<unknown>> {
-  const { plan, recorder, secrets, forms, usage } = pass;
+  const { plan, recorder, secrets, forms, usage, ruledOut } = pass;
   const { flow, options } = plan;
   const { step, attempt } = call;
   const keepsOldReply = call.kind === 'service' && call.method !== 'fetch' && options.reuseWrites === true;
   const recordings = keepsOldReply ? [...new Set([...pass.reusable(step), ...plan.earlier])] : pass.reusable(step);
-  const parts: ReuseParts = { flow, worker, secrets, forms, recordings };
+  const parts: ReuseParts = { flow, worker, secrets, forms, recordings, ruledOut };
 
   const kept = (): Reused | undefined => {
     const reply = keepsOldReply && call.kind === 'service' ? formerReply(call, parts) : undefined;
-    return reply && { outcome: async () => reply };
+    return reply && { outcome: () => enact(reply, call) };
   };
+  const ruledOutBefore = ruledOut.size;
   const reused = (await reuseAttempt(call, parts)) ?? kept();
+  // Until something has gone live, starting over costs nothing.
+  if (ruledOut.size > ruledOutBefore && usage.all.every(({ calls }) => calls === 0)) throw new SpoiltByTrial();
   if (reused) {
     if (reused.calls) recorder.adopt(reused.calls, { step, attempt });
     else pass.mockedSteps.add(step);
+    noteHandedOn(reused.calls, pass);
     usage.of(step).how = 'reused';
     pass.writes.noteReused(step);
     return reused.outcome;
@@ -35,6 +42,7 @@ export async function prepareAttempt(
 
   usage.of(step).how = 'live';
   refuseStandIns(step, call.params);
+  if (call.kind === 'handler') refuseForeseenStandIns(step, pass);
   const isMocked = isAlwaysMocked(flow, step);
   if (call.kind === 'service' && call.method !== 'fetch')
     await pass.writes.clear(step, `${call.method} ${call.service}.${call.operation}`);
@@ -51,7 +59,16 @@ export async function prepareAttempt(
     const result = await (isMocked
       ? worker.perform(call)
       : recorder.run({ step, attempt }, () => worker.perform(call)));
-    secrets.learnValue(result, step);
+    secrets.learnValue(asJson(result), step);
     return result;
   };
+}
+
+/** Nothing for a result that JSON cannot hold, which the engine refuses with the reason. */
+function asJson(result: unknown): unknown {
+  try {
+    return frozenJson(result);
+  } catch {
+    return undefined;
+  }
 }

@@ -25,6 +25,8 @@ export interface Plan {
   choices: Map<string, string>;
   /** From `--answer`, now or in an earlier recording. */
   answers: Map<string, JsonObject>;
+  /** Those of them that the fixture does not hold yet. */
+  newAnswers: Record<string, JsonObject>;
   model: ModelChoice | undefined;
   /** The steps that will run unless one fails. */
   certainSteps: string[];
@@ -54,9 +56,12 @@ export async function planRecording(
   const from = options.from === undefined ? undefined : earlierOf(recordingNamed(flow, options.from));
   const earlier = [continued, own, from].filter((recording) => recording !== undefined);
 
+  const isAgent = (step: string): boolean => definition.steps[step]?.execution === 'agent';
   let params = given.params ?? restoreRoot((continued ?? from ?? own)?.params ?? {}, flow.root);
   if (operator) params = await askForParams(definition, params, operator);
-  const answers = new Map([...handGivenAnswers(flow, earlier), ...given.answers]);
+  const unsaved = Object.entries(restoreRoot(continued?.answers ?? {}, flow.root)).filter(([step]) => isAgent(step));
+  const newAnswers = [...unsaved, ...given.answers];
+  const answers = new Map([...handGivenAnswers(flow, earlier), ...newAnswers]);
   const storedChoice = (step: string): string | undefined =>
     lastEntriesOf(step, earlier).find(({ choice }) => choice)?.choice;
   const gates = Object.entries(definition.steps).flatMap(([step, stepDefinition]) => {
@@ -70,7 +75,7 @@ export async function planRecording(
   const ending = options.expect ?? target.existing?.fixture.expected.final_state ?? 'completed';
   const willRun = (step: string): boolean => ending === 'completed' && forecasts.get(step) === 'runs';
   const mayRun = Object.keys(definition.steps).filter((step) => forecasts.get(step) !== 'skipped');
-  const modelSteps = mayRun.filter((step) => definition.steps[step]?.execution === 'agent' && !answers.has(step));
+  const modelSteps = mayRun.filter((step) => isAgent(step) && !answers.has(step));
   let model = await chooseModel(flow, options, modelSteps.length > 0 ? earlier : []);
   if (!model && operator && modelSteps.some(willRun)) model = await askForModel(options, operator);
   // With --changed it is not yet known whether any prompt needs the model.
@@ -107,6 +112,7 @@ export async function planRecording(
     params,
     choices: given.choices,
     answers,
+    newAnswers: Object.fromEntries(newAnswers),
     model,
     certainSteps: mayRun.filter(willRun),
     modelSteps,

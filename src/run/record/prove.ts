@@ -11,6 +11,8 @@ import { withNotes } from '../run-notes.js';
 import type { RecordingSession } from './live-pass.js';
 import type { LiveRun } from './run-live.js';
 
+const MOST_RULES = 10;
+
 export interface Proof {
   /** Written from the offline run, so it is known to pass. */
   fixture: TestFixture;
@@ -46,22 +48,21 @@ export async function prove({ plan, secrets, forms }: RecordingSession, live: Li
   return { fixture: observeWithoutSecrets(replay), cassette, differences: withoutSecrets(differences, secrets) };
 }
 
-/** The config line that would cover the first difference between the live run and its replay. */
+/** The config line that would cover the differences between the live run and its replay. */
 export function adviceFor(flow: Flow, differences: readonly Difference[]): string {
   const refused = differences.find(({ kind }) => kind === 'error');
   const name = refused?.step && (serviceOf(flow, refused.step) ?? handlerOf(flow, refused.step));
   if (name)
-    return `'${name}' uses something other than HTTP. To keep its results in the fixture instead, add this to realm-replay.yaml:\n  mock: [${JSON.stringify(name)}]`;
-  const changed = differences.find(({ path }) => volatilePath(path));
-  const rule = changed
-    ? `{ path: ${JSON.stringify(volatilePath(changed.path))} }`
-    : "{ pattern: '<a regular expression for the value>' }";
-  return `If that value changes on every run and means nothing, add this to realm-replay.yaml:\n  volatile: [${rule}]`;
+    return `'${name}' uses something other than HTTP. To keep its results in the fixture instead, add --allow-writes to the next command, which runs it again, and this to realm-replay.yaml:\n  mock: [${JSON.stringify(name)}]`;
+  const paths = [...new Set(differences.flatMap(({ path }) => volatilePath(path) ?? []))].slice(0, MOST_RULES);
+  const rules = paths.map((path) => `{ path: ${JSON.stringify(path)} }`).join(', ');
+  return `If such a value changes on every run and means nothing, add this to realm-replay.yaml:\n  volatile: [${rules || "{ pattern: '<a regular expression for the value>' }"}]`;
 }
 
+/** Without its indexes, a path covers every item of a list. */
 function volatilePath(path: string | undefined): string | undefined {
-  const inner = /^(?:output|body|(?:reply|result)\.data|(?:call|handler)\.params)[.[](.+)/.exec(path ?? '')?.[1];
-  return inner?.replaceAll(']', '').replaceAll('[', '.');
+  const unindexed = path?.replaceAll(/\[\d+\]/g, '') ?? '';
+  return /^(?:output|body|query|(?:reply|result)\.data|(?:call|handler)\.params)\.(.+)/.exec(unindexed)?.[1];
 }
 
 function servicesWithCalls(flow: Flow, { calls }: Cassette): string[] {

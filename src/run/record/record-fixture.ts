@@ -1,11 +1,14 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Secrets } from '../../cassette/secrets/secrets.js';
 import type { FixtureReport } from '../../report/model.js';
+import { displayPath } from '../../support/paths.js';
 import { messageOf, UserError } from '../../support/user-error.js';
 import { reportHead } from '../fixture-report.js';
 import { storedForms } from '../flow.js';
 import { recordCommand } from '../next-command.js';
+import { Halt } from './halt.js';
 import type { RecordHost } from './host.js';
-import { Journal } from './journal.js';
+import { Journal, journalFile } from './journal.js';
 import type { RecordingSession } from './live-pass.js';
 import { lockTarget } from './lock.js';
 import { Models } from './models.js';
@@ -26,10 +29,17 @@ export async function recordFixture(plan: Plan, host: RecordHost): Promise<Fixtu
   const { secrets, journal, models, usage, forms } = session;
   let hasStarted = false;
   const start = (): void => {
-    if (!hasStarted) journal.add({ params: forms.portable(plan.params) });
+    if (!hasStarted)
+      journal.add(forms.portable({ params: plan.params, answers: plan.newAnswers, model: models.label }));
     hasStarted = true;
   };
   host.progress?.fixtureStarted(flow.definition.id, target.name);
+  if (plan.draft && reusesSteps(options)) {
+    const file = displayPath(journalFile(flow, target));
+    host.progress?.warn(
+      `This goes on from a recording that was not saved, with its inputs. To drop it, delete ${file}.`,
+    );
+  }
   let outcome: Outcome;
   try {
     if (plan.model && plan.modelSteps.length > 0 && !reusesSteps(options)) await models.start();
@@ -55,6 +65,7 @@ function openSession(plan: Plan, host: RecordHost): RecordingSession {
   secrets.learnEnvironment(plan.dotenv);
   for (const [name, value] of Object.entries(plan.secretValues)) secrets.addNamed(name, value);
   secrets.learnValue(plan.params, 'params');
+  for (const [step, answer] of plan.answers) secrets.learnValue([answer], step);
   // A recording that starts anew still remembers the writes that may be in the air.
   const unsettled = [...(draft?.unsettledWrites ?? [])].map(([step, sending]) => ({ step, sending }));
   const journal = new Journal(flow, target, secrets, reusesSteps(options) ? (draft?.lines ?? []) : unsettled);
@@ -67,6 +78,7 @@ function openSession(plan: Plan, host: RecordHost): RecordingSession {
     writes: new WriteGuard(plan, host, journal),
     models: new Models(plan, host, secrets),
     usage: new UsageLog(host.progress),
+    ruledOut: new Set(),
   };
 }
 
@@ -86,6 +98,9 @@ function refuseEnding(plan: Plan, { run, stalled }: LiveRun): Outcome | undefine
 async function proveAndSave(session: RecordingSession, live: LiveRun): Promise<Outcome> {
   const { plan } = session;
   const proof = await prove(session, live);
+  // A promise that the code let fail unheeded is reported on the next turn, and would fail every replay.
+  await nextTurn();
+  new Halt(session.host.signal).throwIfHalted();
   const { differences } = proof;
   if (differences.length === 0) return saveProof(session, proof);
   const problem = `The offline replay differs from the live run, so it could never pass.\n${adviceFor(plan.flow, differences)}`;
@@ -97,6 +112,9 @@ function notSaved({ flow, target, options, choices }: Plan, problem: string): Ou
     ...(options.from === undefined ? ['--changed'] : ['--from', options.from]),
     ...[...choices].flatMap(([step, choice]) => ['--gate', `${step}=${choice}`]),
     ...(options.expect === undefined ? [] : ['--expect', options.expect]),
+    ...(options.strictBaseUrl ? ['--strict-base-url'] : []),
+    ...(options.schemaRetries === undefined ? [] : ['--schema-retries', `${options.schemaRetries}`]),
+    ...(options.llmTimeout === undefined ? [] : ['--llm-timeout', `${options.llmTimeout}`]),
     ...(options.reuseWrites ? ['--reuse-writes'] : []),
   ];
   return {

@@ -11,11 +11,12 @@ import { ObservedRun, type Performer } from '../observed-run.js';
 import { freshIdentity, type RunNotes } from '../run-notes.js';
 import { refuseMissingCode } from './check-inputs.js';
 import { Checkpoints } from './checkpoints.js';
+import { CredentialNeeded } from './credentials.js';
 import type { Earlier } from './earlier.js';
 import { Halt } from './halt.js';
 import { answerLive } from './live-agents.js';
 import { chooseLive } from './live-gates.js';
-import { CredentialNeeded, type LivePass, type RecordingSession } from './live-pass.js';
+import type { LivePass, RecordingSession } from './live-pass.js';
 import { prepareAttempt } from './live-steps.js';
 
 /** A run that went to its end, without secrets. */
@@ -51,7 +52,15 @@ export async function runLive(
       }),
   });
   const observed = new ObservedRun(flow);
-  const pass: LivePass = { ...session, recorder, log: observed.log, notes, reusable, mockedSteps: new Set() };
+  const pass: LivePass = {
+    ...session,
+    recorder,
+    log: observed.log,
+    notes,
+    reusable,
+    mockedSteps: new Set(),
+    handedOn: new Set(),
+  };
   const checkpoints = new Checkpoints(pass, observed);
 
   let stalled: string | undefined;

@@ -1,9 +1,9 @@
-import { standInsIn } from '../../cassette/secrets/stand-ins.js';
 import { UserError } from '../../support/user-error.js';
 import type { RunNotes } from '../run-notes.js';
-import type { Earlier } from './earlier.js';
+import { CredentialNeeded, originOf } from './credentials.js';
+import { type Earlier, versionsOf } from './earlier.js';
 import { draftOf } from './journal.js';
-import { CredentialNeeded, type RecordingSession } from './live-pass.js';
+import { type RecordingSession, SpoiltByTrial } from './live-pass.js';
 import { reusesSteps } from './options.js';
 import { type LiveRun, runLive } from './run-live.js';
 
@@ -12,40 +12,44 @@ import { type LiveRun, runLive } from './run-live.js';
  * live step needs one, the run starts over with that step live, and reuses all else that it has done so far.
  */
 export async function runToEnd(session: RecordingSession, onLoaded: () => void): Promise<LiveRun> {
-  const { plan, journal, host } = session;
+  const { plan, journal, host, ruledOut } = session;
   let recordings: readonly Earlier[] = reusesSteps(plan.options) ? plan.earlier : [];
   const mustBeLive = new Set<string>();
   // Reused steps saw the earlier run's id and time, so the live ones must too.
   const { id, time } = recordings.find(({ notes }) => notes.id ?? notes.time)?.notes ?? {};
   const baseUrl = plan.model && 'baseUrl' in plan.model ? plan.model.baseUrl : undefined;
   const notes: RunNotes = { id, time, base_url: baseUrl === plan.flow.config.baseUrl ? undefined : baseUrl };
+  const linesBefore = journal.lines.length;
   for (;;) {
+    const ruledOutBefore = ruledOut.size;
     try {
       return await runLive(session, notes, (step) => (mustBeLive.has(step) ? [] : recordings), onLoaded);
     } catch (error) {
-      if (!(error instanceof CredentialNeeded)) throw error;
-      const soFar = draftOf(journal.lines, 'failed');
+      if (!(error instanceof CredentialNeeded || error instanceof SpoiltByTrial)) throw error;
+      const soFar = draftOf(journal.lines.slice(linesBefore), 'failed');
+      recordings = [soFar, ...recordings];
+      if (error instanceof SpoiltByTrial) continue;
+
       const origin = originOf(error.standIn, soFar, mustBeLive);
-      if (origin === undefined) {
+      // With no origin, the stand-in may be one that a failed trial left behind, and that trial is not made again.
+      if (origin === undefined && ruledOut.size === ruledOutBefore) {
         throw new UserError(`${error.message} Nothing was sent.`, {
           fix: 'Give the real value again with --params or --answer, or record without --changed, --from and --reuse-writes.',
         });
       }
+      refuseSecondWrite(error, [error.step, origin], session);
+      if (origin === undefined) continue;
       host.progress?.warn(`'${error.step}' needs a credential that '${origin}' obtained, so that step runs again.`);
-      mustBeLive.add(origin).add(error.step);
-      recordings = [soFar, ...recordings];
+      mustBeLive.add(origin);
+      for (const version of versionsOf(origin, plan.earlier)) ruledOut.add(version);
     }
   }
 }
 
-/** The first step, of those not yet made live, in which a stand-in appears. */
-function originOf(standIn: string, { steps }: Earlier, live: ReadonlySet<string>): string | undefined {
-  for (const [step, { entries, cassette }] of steps) {
-    const received = [
-      entries.map(({ reply, result, answer, output }) => [reply, result, answer, output]),
-      cassette?.calls.map(({ response }) => response),
-    ];
-    if (!live.has(step) && standInsIn(JSON.stringify(received)).includes(standIn)) return step;
-  }
-  return undefined;
+function refuseSecondWrite(need: CredentialNeeded, steps: (string | undefined)[], { writes }: RecordingSession): void {
+  const step = steps.find((name) => name !== undefined && writes.hasSent(name));
+  if (step === undefined) return;
+  throw new UserError(`${need.message} To get it, '${step}' would have to send its write a second time.`, {
+    fix: 'Record without --changed, --from and --reuse-writes.',
+  });
 }

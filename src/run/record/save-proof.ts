@@ -14,6 +14,7 @@ import { storedForms } from '../flow.js';
 import { recordingTexts } from '../recording-texts.js';
 import { checkRecording } from '../replay/check-recording.js';
 import { type FileContent, saveTogether } from '../save-together.js';
+import { unsharedFiles } from '../unshared-files.js';
 import type { RecordingSession } from './live-pass.js';
 import type { Plan } from './plan.js';
 import type { Proof } from './prove.js';
@@ -28,7 +29,7 @@ export async function saveProof({ plan, secrets }: RecordingSession, proof: Proo
   if (differences?.length === 0 && (await stillPasses(plan))) return { status: 'unchanged', differences };
 
   const replaced = existsSync(target.files.fixture) ? readText(target.files.fixture) : undefined;
-  const texts = recordingTexts(flow, target.files, proof, replaced);
+  const texts = recordingTexts(flow, unsharedFiles(flow, target.files), proof, replaced);
   refuseSpelledOut(fixture, secrets);
   for (const text of texts) refuseFragments(text, secrets);
   saveTogether(flow.root, texts);
@@ -39,7 +40,10 @@ export async function saveProof({ plan, secrets }: RecordingSession, proof: Proo
 /** Nothing where there was no whole recording before. */
 function changesSince({ flow, target: { existing } }: Plan, { fixture, cassette }: Proof): Difference[] | undefined {
   if (existing?.fixture.format === undefined || !existing.cassette) return undefined;
-  const inFixture = compareFixtures(existing.fixture, fixture, { mask: storedForms(flow).masked });
+  const inFixture = compareFixtures(existing.fixture, fixture, {
+    areBothRecorded: true,
+    mask: storedForms(flow).masked,
+  });
   return byImportance([...inFixture, ...cassetteDifferences(existing.cassette, cassette, inFixture, flow.config)]);
 }
 

@@ -28,6 +28,8 @@ export interface ReuseParts {
   secrets: Secrets;
   forms: StoredForms;
   recordings: readonly Earlier[];
+  /** Versions that are not tried. One is added when its trial fails after the code has seen a recorded reply. */
+  ruledOut: Set<EarlierStep>;
 }
 
 /** Finds an earlier recording of this attempt that still matches it. */
@@ -43,18 +45,17 @@ export async function reuseAttempt(call: StepCall, parts: ReuseParts): Promise<R
   return undefined;
 }
 
-/** The reply that this write got last time: from its own step, or else from one that did the same operation. */
+/** The reply that this write got last time: in this attempt, even if it failed, or else wherever the operation succeeded. */
 export function formerReply(call: ServiceCall, { flow, recordings }: ReuseParts): MockReply | undefined {
   const everyStep = recordings.flatMap(({ steps }) => [...steps.values()]);
-  const entry = [...versionsOf(call.step, recordings), ...everyStep]
-    .flatMap(({ entries }) => entries)
-    .find(
-      ({ call: former, status }) =>
-        status === 'success' &&
-        former?.service === call.service &&
-        former.method === call.method &&
-        former.operation === call.operation,
-    );
+  const versions = versionsOf(call.step, recordings);
+  const entry = [
+    ...versions.flatMap(({ entries, trusted }) => (trusted && entries[call.attempt - 1]) || []),
+    ...[...versions, ...everyStep].flatMap(({ entries }) => entries).filter(({ status }) => status === 'success'),
+  ].find(
+    ({ call: former }) =>
+      former?.service === call.service && former.method === call.method && former.operation === call.operation,
+  );
   return entry?.reply && { ...restoreRoot(jsonCopy(entry.reply), flow.root), reused: true };
 }
 
@@ -81,7 +82,7 @@ async function fromCassette(
   version: EarlierStep,
   parts: ReuseParts,
 ): Promise<Reused | undefined> {
-  if (!version.cassette) return undefined;
+  if (!version.cassette || parts.ruledOut.has(version)) return undefined;
   const { flow, worker, secrets } = parts;
   const calls = partOf(version.cassette, call.step, call.attempt);
   // The code keeps the real environment: a client that it builds now may have to make a live call later.
@@ -96,5 +97,8 @@ async function fromCassette(
     timedOut,
   ]);
   const problems = await player.finish();
-  return problems.length === 0 && (succeeded || version.trusted) ? { outcome: () => attempt, calls } : undefined;
+  if (problems.length === 0 && (succeeded || version.trusted)) return { outcome: () => attempt, calls };
+  const unused = new Set(problems.flatMap(({ call }) => call ?? []));
+  if (unused.size < calls.calls.length) parts.ruledOut.add(version);
+  return undefined;
 }

@@ -4,6 +4,8 @@ import type { Progress, StepUsage } from './host.js';
 export class UsageLog {
   readonly #progress: Progress | undefined;
   readonly #steps = new Map<string, StepUsage>();
+  /** A run that starts over goes through its steps again, which is shown only where they go live. */
+  readonly #ended = new Set<string>();
   readonly #startedAt = new Map<string, number>();
 
   constructor(progress: Progress | undefined) {
@@ -31,9 +33,9 @@ export class UsageLog {
   }
 
   started(step: string): void {
+    if (!this.#steps.has(step)) this.#progress?.stepStarted(step);
     this.of(step);
     this.#startedAt.set(step, performance.now());
-    this.#progress?.stepStarted(step);
   }
 
   ended(step: string, error: string | undefined): void {
@@ -41,7 +43,8 @@ export class UsageLog {
     usage.ms += this.#runningMs(step);
     this.#startedAt.delete(step);
     usage.failed = error !== undefined;
-    this.#progress?.stepEnded(usage, error);
+    if (usage.how === 'live' || !this.#ended.has(step)) this.#progress?.stepEnded(usage, error);
+    this.#ended.add(step);
   }
 
   #runningMs(step: string): number {

@@ -24,6 +24,10 @@ export class WriteGuard {
     return decision.then(() => this.#journal.add({ step, sending: write }));
   }
 
+  hasSent(step: string): boolean {
+    return this.#decisions.has(step);
+  }
+
   /** Says that a step which may have sent its write last time is not sending it now. */
   noteReused(step: string): void {
     const doubt = this.#doubtAbout(step);

@@ -1,5 +1,6 @@
 import { ASKED_FIELDS } from '../../fixture/compare-entries.js';
 import { byImportance, compareFixtures } from '../../fixture/compare-fixtures.js';
+import { entriesOf } from '../../fixture/entries.js';
 import type { TestFixture } from '../../fixture/format.js';
 import type { LineOf } from '../../fixture/lines.js';
 import type { Difference } from '../../report/model.js';
@@ -23,7 +24,11 @@ export function judgeRecorded(
     const index = fixture.expected.evidence?.findIndex(({ step_id }) => step_id === step) ?? -1;
     return lineOf(index < 0 ? ['expected'] : ['expected', 'evidence', index]);
   };
-  const causes: Difference[] = [...problems.flatMap(differencesOfProblem), ...gapsIn(fixture, replay)].map((cause) => ({
+  const causes: Difference[] = [
+    ...problems.flatMap(differencesOfProblem),
+    ...gapsIn(fixture, replay),
+    ...unchosenGates(fixture, observed),
+  ].map((cause) => ({
     ...cause,
     line: lineOfStep(cause.step),
   }));
@@ -81,6 +86,19 @@ function gapsIn(fixture: TestFixture, { unanswered, stopped, run }: Replay): Dif
   return gaps;
 }
 
+/** Accepting the default at a new gate would store an approval that nobody gave, and `record` would then act on it. */
+function unchosenGates(fixture: TestFixture, observed: TestFixture): Difference[] {
+  const known = new Set(fixture.expected.evidence?.flatMap(({ step_id, gate }) => (gate ? step_id : [])));
+  return Object.keys(observed.gate_responses ?? {})
+    .filter((step) => !known.has(step) && !Object.hasOwn(fixture.gate_responses ?? {}, step))
+    .map((step) => ({
+      kind: 'gate',
+      step,
+      message: `Nobody has chosen at this gate yet. Record it with --gate ${step}=<choice>, or add your choice under 'gate_responses'.`,
+      stale: true,
+    }));
+}
+
 function stepsAfter({ definition }: Flow, steps: ReadonlySet<string | undefined>): Set<string> {
   const dependents = new Map<string, string[]>();
   for (const [name, step] of Object.entries(definition.steps)) {
@@ -102,7 +120,14 @@ function unusedParts(fixture: TestFixture, observed: TestFixture, replay: Replay
   );
   const isUnused = (section: (typeof ANSWER_SECTIONS)[number], step: string): boolean =>
     !Object.hasOwn(observed[section] ?? {}, step) && (ran?.has(step) === true || !recorded?.has(step));
+  const used = new Set([fixture, observed].flatMap((run) => entriesOf(run).map(({ call }) => call?.service)));
   const places = [
+    ...(fixture.cassette?.services ?? [])
+      .filter((name) => !used.has(name))
+      .map((name) => ['cassette', 'services', name]),
+    ...Object.keys(fixture.agent_errors ?? {})
+      .filter((step) => !Object.hasOwn(observed.agent_responses, step) && !replay.run.failed_steps.includes(step))
+      .map((step) => ['agent_errors', step]),
     ...replay.mocks.unused().map((place) => ['mocks', ...place]),
     ...ANSWER_SECTIONS.flatMap((section) =>
       Object.keys(fixture[section] ?? {})

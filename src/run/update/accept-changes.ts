@@ -37,9 +37,13 @@ export function acceptChanges(
     ...fixture.cassette,
     services: fixture.cassette.services?.filter((service) => used.has(service)),
   };
+  const asked = new Set(entries.flatMap(({ step_id, prompt }) => (prompt === undefined ? [] : step_id)));
+  const agent_errors = Object.fromEntries(
+    Object.entries(fixture.agent_errors ?? {}).filter(([step]) => asked.has(step)),
+  );
   return {
     ...recording,
-    fixture: fixtureOf({ ...fixture, cassette: link, expected }, entries),
+    fixture: fixtureOf({ ...fixture, cassette: link, agent_errors, expected }, entries),
     cassette:
       cassette && withNotes(withoutUnusedCalls(flow, cassette, verdict, entries, declined), notesOf(cassette), entries),
   };

@@ -8,6 +8,7 @@ import { recordingTexts } from '../recording-texts.js';
 import { checkRecording } from '../replay/check-recording.js';
 import { isAcceptable, type ReplayedFixture } from '../replay/replay-fixture.js';
 import { saveTogether } from '../save-together.js';
+import { unsharedFiles } from '../unshared-files.js';
 import { acceptChanges, type ChangeOwner } from './accept-changes.js';
 import { followRenames } from './follow-renames.js';
 
@@ -72,7 +73,10 @@ export async function updateFixture(
   }
   const cassetteFile = writableCassetteOf(flow, source);
   if (updated.cassette && cassetteFile === undefined) return refuse('its cassette lies outside the project.', { next });
-  const files = { fixture: source.file, cassette: cassetteFile };
+  const fixture = source.file;
+  const files = cassetteFile
+    ? unsharedFiles(flow, { fixture, cassette: cassetteFile })
+    : { fixture, cassette: undefined };
   saveTogether(flow.root, recordingTexts(flow, files, updated, readText(source.file)));
   if (left.length > 0) return stillFailing;
   const { error, next: _, ...context } = report;
