@@ -21,7 +21,6 @@ export class LiveCall {
   fault: unknown;
   readonly #timeline: Timeline;
   readonly #moment: Moment;
-  readonly #stop = new AbortController();
   #head: ReplyHead | undefined;
   #chunks: Buffer[] = [];
   #size = 0;
@@ -46,11 +45,13 @@ export class LiveCall {
   }
 
   async send({ signal, sendLive }: Outgoing): Promise<Reply> {
-    signal.addEventListener('abort', () => void this.#giveUp());
+    // Not a field: its listeners would keep the client's whole request in memory until the recording ends.
+    const stop = new AbortController();
+    signal.addEventListener('abort', () => void this.#giveUp(stop));
     let reply: Reply;
     try {
-      reply = await sendLive(this.#stop.signal);
-      this.#stop.signal.throwIfAborted();
+      reply = await sendLive(stop.signal);
+      stop.signal.throwIfAborted();
     } catch (error) {
       this.#end({ failure: failureOf(error) });
       throw error;
@@ -60,7 +61,7 @@ export class LiveCall {
     this.#head = head;
     this.#timeline.noteReply(this.#moment);
     const forClient = new BodyLog();
-    void this.#copy(body, createBodyMeter(head.headers), forClient);
+    void this.#copy(body, createBodyMeter(head.headers), forClient, stop);
     return { ...reply, body: forClient };
   }
 
@@ -87,17 +88,17 @@ export class LiveCall {
     };
   }
 
-  async #giveUp(): Promise<void> {
+  async #giveUp(stop: AbortController): Promise<void> {
     if (this.ending) return;
     this.#timeline.noteGivingUp();
     // A client may let go of a reply whose end has arrived, and is about to be seen.
     if (this.#head) await nextTurn();
     if (this.ending) return;
     this.abandon();
-    this.#stop.abort();
+    stop.abort();
   }
 
-  async #copy(body: Reply['body'], measure: Meter, forClient: BodyLog): Promise<void> {
+  async #copy(body: Reply['body'], measure: Meter, forClient: BodyLog, stop: AbortController): Promise<void> {
     const notePause = this.#pauseWatcher();
     const noteEnd = this.isStreaming ? undefined : this.#timeline.noteBodyArriving();
     try {
@@ -113,7 +114,7 @@ export class LiveCall {
     } catch (error) {
       this.#end({ failure: failureOf(error) });
       forClient.fail(error);
-      this.#stop.abort();
+      stop.abort();
     }
     noteEnd?.();
   }
