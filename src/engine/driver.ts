@@ -34,7 +34,7 @@ export interface ServiceCall extends Attempt {
   config: JsonObject;
 }
 
-export interface HandlerCall extends Attempt {
+interface HandlerCall extends Attempt {
   kind: 'handler';
   handler: string;
   context: StepContext;

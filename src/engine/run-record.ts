@@ -1,5 +1,5 @@
 import type { JsonObject } from '../support/values.js';
-import type { TriggerRule } from '../workflow/definition.js';
+import type { GateDefinition, TriggerRule } from '../workflow/definition.js';
 import type { ToolCall } from './driver.js';
 
 export type RunPhase = 'running' | 'gate_waiting' | EndPhase;
@@ -52,7 +52,7 @@ export interface SettledEntry {
 }
 
 /** An open gate. Its settings are fixed when it opens. */
-export interface PendingGate {
+export interface PendingGate extends Omit<GateDefinition, 'choices' | 'message' | 'timeout_seconds'> {
   gate_id: string;
   step_name: string;
   preview: JsonObject;
@@ -60,12 +60,6 @@ export interface PendingGate {
   opened_at: string;
   resolved_message?: string;
   expires_at?: string;
-  on_expiry?: 'settle_default' | 'abort';
-  default_choice?: string;
-  owner?: string;
-  resolution_messages?: Record<string, string>;
-  reminder_seconds?: number;
-  reminder_max?: number;
 }
 
 export type SkipDetail =

@@ -15,13 +15,13 @@ import { findSecretReferences } from './secret-references.js';
 export { loadDotenvIntoEnvironment } from './dotenv.js';
 export { importProjectModule } from './modules/module-graph.js';
 
-export interface SecretReference {
+interface SecretReference {
   name: string;
   /** Such as `adapters.github.config.auth.token`. */
   place: string;
 }
 
-export interface ProjectSecrets {
+interface ProjectSecrets {
   values: Record<string, string>;
   missing: SecretReference[];
   /** Everything in the .env file, referred to or not. */

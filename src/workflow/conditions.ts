@@ -2,7 +2,7 @@ import type { JsonObject } from '../support/values.js';
 import { type Operator, parseCondition } from './parse-condition.js';
 import { type RunValues, resolvePath, resolveRunPath } from './paths.js';
 
-export interface WhenLeaf {
+interface WhenLeaf {
   leaf: string;
   lhs_present: boolean;
   resolved_value?: unknown;

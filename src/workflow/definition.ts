@@ -73,7 +73,7 @@ export interface RateLimit {
   min_retry_seconds?: number;
 }
 
-export interface ServiceDefinition {
+interface ServiceDefinition {
   adapter: string;
   trust?: 'engine_delivered' | 'engine_managed' | 'agent_provided';
   rate_limit?: RateLimit;

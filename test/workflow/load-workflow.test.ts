@@ -100,7 +100,10 @@ describe('refuses a step', () => {
       { ...AUTO, gate: { on_expiry: 'settle_default' } },
       "'gate.on_expiry: settle_default' requires 'gate.default_choice'",
     ],
-    [{ ...AUTO, gate: { default_choice: 'ok' } }, "'gate.default_choice' is 'ok', which is not one of the choices"],
+    [
+      { ...AUTO, trust: 'human_confirmed', gate: { default_choice: 'ok' } },
+      "'gate.default_choice' is 'ok', which is not one of the choices",
+    ],
     [{ ...AGENT, tools: ['fs:read'] }, "'tools' requires 'input_schema'"],
     [{ ...AGENT, input_schema: OBJECT, tools: ['fs:read'], handler: 'h' }, "'tools' cannot be used with 'handler'"],
     [{ ...AGENT, input_schema: OBJECT, tools: ['read'] }, "tool 'read' must be written as 'server:tool'"],
