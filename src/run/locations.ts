@@ -1,7 +1,11 @@
+import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { fixtureFilesIn, isFolder } from '../fixture/read-fixture.js';
+import { fixtureFilesIn, isFolder, readIfSound } from '../fixture/read-fixture.js';
 import { digestedFileName, isLegalFileName } from '../support/file-name.js';
 import type { Flow } from './flow.js';
+import { workflowFileOf } from './read-recording.js';
+
+const formerFolders = new WeakMap<Flow, string | undefined>();
 
 export interface RecordingFiles {
   fixture: string;
@@ -43,5 +47,20 @@ function ownFolder({ file }: Flow): string {
 }
 
 function sharedFolder(flow: Flow): string {
-  return join(flow.root, 'fixtures', folderNameOf(flow));
+  const folder = join(flow.root, 'fixtures', folderNameOf(flow));
+  if (isFolder(folder)) return folder;
+  if (!formerFolders.has(flow)) formerFolders.set(flow, formerFolder(flow));
+  return formerFolders.get(flow) ?? folder;
+}
+
+/** A workflow whose id has changed keeps the folder of the old id, whose fixtures name its file. */
+function formerFolder(flow: Flow): string | undefined {
+  const parent = join(flow.root, 'fixtures');
+  const folders = isFolder(parent) ? readdirSync(parent).map((name) => join(parent, name)) : [];
+  return folders.sort().find((folder) =>
+    fixtureFilesIn(folder)
+      .slice(0, 1)
+      .flatMap(readIfSound)
+      .some((source) => workflowFileOf(source) === flow.file),
+  );
 }

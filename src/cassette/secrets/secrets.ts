@@ -70,6 +70,11 @@ export class Secrets {
     for (const mark of standInsIn(text)) if (!mark.startsWith('__secret')) this.#vault.marks.reserve(mark);
   }
 
+  /** Frees the stand-ins in adopted calls that are being made again, so that their secrets get the same ones. */
+  release(text: string): void {
+    for (const mark of standInsIn(text)) this.#vault.marks.release(mark);
+  }
+
   learnExchange(exchange: Exchange, step?: string): void {
     this.#learner.exchange(exchange, step);
   }

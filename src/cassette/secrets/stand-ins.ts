@@ -52,17 +52,22 @@ function numberMarkFor(label: string, ordinal: number): string {
 /** Hands out marks, never the same one twice. */
 export class Marks {
   readonly #taken = new Set<string>();
+  readonly #reserved = new Set<string>();
   readonly #ordinals = new Map<string, number>();
 
   reserve(mark: string): void {
-    this.#taken.add(mark);
+    this.#reserved.add(mark);
+  }
+
+  release(mark: string): void {
+    this.#reserved.delete(mark);
   }
 
   next(origin: Origin, label: string, numeric: boolean): string {
     const series = `${origin} ${numeric} ${label}`;
     for (let ordinal = (this.#ordinals.get(series) ?? 0) + 1; ; ordinal += 1) {
       const mark = numeric && ordinal < NUMBERS ? numberMarkFor(label, ordinal) : markFor(origin, label, ordinal);
-      if (this.#taken.has(mark)) continue;
+      if (this.#taken.has(mark) || this.#reserved.has(mark)) continue;
       this.#ordinals.set(series, ordinal);
       this.#taken.add(mark);
       return mark;

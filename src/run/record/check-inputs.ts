@@ -1,5 +1,7 @@
 import { standInsIn } from '../../cassette/secrets/stand-ins.js';
 import type { StepWorker } from '../../engine/driver.js';
+import type { TestFixture } from '../../fixture/format.js';
+import { compareValues } from '../../support/compare-values.js';
 import { suggestName } from '../../support/suggest.js';
 import { UserError } from '../../support/user-error.js';
 import { type JsonObject, own } from '../../support/values.js';
@@ -7,6 +9,7 @@ import type { StepDefinition, WorkflowDefinition } from '../../workflow/definiti
 import { gateChoices } from '../../workflow/gate-choices.js';
 import { schemaErrors } from '../../workflow/schemas.js';
 import { adapterOf, type Flow, handlerOf, serviceOf } from '../flow.js';
+import type { Target } from './existing.js';
 import type { GivenInputs } from './options.js';
 
 /** Refuses a `--gate` or `--answer` that no step could use. */
@@ -30,6 +33,20 @@ export function checkGivenSteps({ steps }: WorkflowDefinition, { choices, answer
     if (!allowed.includes(choice))
       throw new UserError(`--gate ${step}: Choice '${choice}' is not valid. Expected one of: ${allowed.join(', ')}`);
   }
+}
+
+/** Refuses a flag that, with `--all`, would make fixtures alike in what tells them apart. */
+export function refuseLevelling(targets: readonly Target[], { params, choices, answers }: GivenInputs): void {
+  const check = (flag: string, storedIn: (fixture: TestFixture) => unknown): void => {
+    const stored = targets.flatMap(({ existing }) => (existing && storedIn(existing.fixture)) ?? []);
+    if (stored.every((value) => compareValues(value, stored[0]).length === 0)) return;
+    throw new UserError(`With --all, ${flag} would give one value to fixtures that now have different ones.`, {
+      fix: 'Leave it out, or record the fixtures one at a time with --name.',
+    });
+  };
+  if (params) check('--params', (fixture) => fixture.params);
+  for (const step of choices.keys()) check(`--gate ${step}`, (fixture) => own(fixture.gate_responses, step));
+  for (const step of answers.keys()) check(`--answer ${step}`, (fixture) => own(fixture.agent_responses, step));
 }
 
 /** The required params that are absent, or that an earlier recording stored only as a stand-in. */

@@ -54,7 +54,8 @@ async function reuseAnswer(question: AgentQuestion, submit: SubmitAnswer, pass: 
   const { step } = question;
   const { root } = plan.flow;
   const asked = { ...askedOfAgent(question, plan.flow), model: models.label };
-  for (const { entries, cassette, trusted } of versionsOf(step, pass.reusable(step))) {
+  const versions = versionsOf(step, pass.reusable(step)).filter((version) => !pass.ruledOut.has(version));
+  for (const { entries, cassette, trusted } of versions) {
     const entry = entries.at(-1);
     if (!entry?.answer || !trusted || !wasAskedTheSame(entry, asked, forms)) continue;
     pass.usage.of(step).how = 'reused';

@@ -21,7 +21,7 @@ export interface RecordingSession {
   writes: WriteGuard;
   models: Models;
   usage: UsageLog;
-  /** The earlier steps whose code is not to be tried against them again. */
+  /** The earlier steps that are not to be tried or reused. */
   ruledOut: Set<EarlierStep>;
 }
 

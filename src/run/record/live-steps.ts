@@ -25,6 +25,7 @@ export async function prepareAttempt(
 
   const kept = (): Reused | undefined => {
     const reply = keepsOldReply && call.kind === 'service' ? formerReply(call, parts) : undefined;
+    secrets.learnValue(reply, step);
     return reply && { outcome: () => enact(reply, call) };
   };
   const ruledOutBefore = ruledOut.size;

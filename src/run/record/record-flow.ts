@@ -4,6 +4,7 @@ import { UserError } from '../../support/user-error.js';
 import { openFlow, type ProjectFlow } from '../flow.js';
 import { Suite } from '../replay/suite.js';
 import { finishInterruptedSaves } from '../save-together.js';
+import { refuseLevelling } from './check-inputs.js';
 import { recordedTargets, targetNamed } from './existing.js';
 import type { RecordHost } from './host.js';
 import { type RecordOptions, readOptions } from './options.js';
@@ -27,6 +28,7 @@ export async function recordFlows(
     loadDotenvIntoEnvironment(flow.root);
     for (const warning of flow.warnings) host.progress?.warn(warning);
     const targets = options.all ? recordedTargets(flow) : [targetNamed(flow, options.name ?? 'default')];
+    refuseLevelling(targets, given);
     for (const target of targets) plans.push(await planRecording(flow, target, options, given, host.operator));
   }
   if (plans.length === 0)

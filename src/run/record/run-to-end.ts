@@ -4,6 +4,7 @@ import { CredentialNeeded, originOf } from './credentials.js';
 import { type Earlier, versionsOf } from './earlier.js';
 import { draftOf } from './journal.js';
 import { type RecordingSession, SpoiltByTrial } from './live-pass.js';
+import { stepsToRedact } from './newly-secret.js';
 import { reusesSteps } from './options.js';
 import { type LiveRun, runLive } from './run-live.js';
 
@@ -12,8 +13,9 @@ import { type LiveRun, runLive } from './run-live.js';
  * live step needs one, the run starts over with that step live, and reuses all else that it has done so far.
  */
 export async function runToEnd(session: RecordingSession, onLoaded: () => void): Promise<LiveRun> {
-  const { plan, journal, host, ruledOut } = session;
+  const { plan, journal, host, secrets, ruledOut } = session;
   let recordings: readonly Earlier[] = reusesSteps(plan.options) ? plan.earlier : [];
+  for (const version of stepsToRedact(plan)) ruledOut.add(version);
   const mustBeLive = new Set<string>();
   // Reused steps saw the earlier run's id and time, so the live ones must too.
   const { id, time } = recordings.find(({ notes }) => notes.id ?? notes.time)?.notes ?? {};
@@ -41,6 +43,7 @@ export async function runToEnd(session: RecordingSession, onLoaded: () => void):
       if (origin === undefined) continue;
       host.progress?.warn(`'${error.step}' needs a credential that '${origin}' obtained, so that step runs again.`);
       mustBeLive.add(origin);
+      secrets.release(JSON.stringify(soFar.steps.get(origin)));
       for (const version of versionsOf(origin, plan.earlier)) ruledOut.add(version);
     }
   }

@@ -16,6 +16,7 @@ import { checkRecording } from '../replay/check-recording.js';
 import { type FileContent, saveTogether } from '../save-together.js';
 import { unsharedFiles } from '../unshared-files.js';
 import type { RecordingSession } from './live-pass.js';
+import { holdsSecrets } from './newly-secret.js';
 import type { Plan } from './plan.js';
 import type { Proof } from './prove.js';
 
@@ -26,7 +27,7 @@ export async function saveProof({ plan, secrets }: RecordingSession, proof: Proo
   const { flow, target } = plan;
   const { fixture, cassette } = proof;
   const differences = changesSince(plan, proof);
-  if (differences?.length === 0 && (await stillPasses(plan))) return { status: 'unchanged', differences };
+  if (differences?.length === 0 && (await mayBeKept(plan, secrets))) return { status: 'unchanged', differences };
 
   const replaced = existsSync(target.files.fixture) ? readText(target.files.fixture) : undefined;
   const texts = recordingTexts(flow, unsharedFiles(flow, target.files), proof, replaced);
@@ -47,10 +48,11 @@ function changesSince({ flow, target: { existing } }: Plan, { fixture, cassette 
   return byImportance([...inFixture, ...cassetteDifferences(existing.cassette, cassette, inFixture, flow.config)]);
 }
 
-/** The old files are kept only if they still replay, which a changed setting or a hand edit can prevent. */
-async function stillPasses({ flow, target: { existing, files } }: Plan): Promise<boolean> {
+/** The old files are kept only if they are clean and still replay, which a changed setting or a hand edit can prevent. */
+async function mayBeKept({ flow, target: { existing, files } }: Plan, secrets: Secrets): Promise<boolean> {
   const named = existing?.fixture.workflow;
   if (!existing || named === undefined || resolve(dirname(files.fixture), named) !== flow.file) return false;
+  if (holdsSecrets(flow, existing, secrets)) return false;
   return (await checkRecording(flow, existing, undefined, { environment: {} })).differences.length === 0;
 }
 

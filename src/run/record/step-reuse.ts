@@ -2,7 +2,7 @@ import type { Cassette } from '../../cassette/format.js';
 import { startReplay } from '../../cassette/player.js';
 import type { Secrets } from '../../cassette/secrets/secrets.js';
 import type { ServiceCall, StepCall, StepWorker } from '../../engine/driver.js';
-import { ASKED_FIELDS } from '../../fixture/compare-entries.js';
+import { ASKED_FIELDS, maskedField } from '../../fixture/compare-entries.js';
 import type { Entry } from '../../fixture/entries.js';
 import { compareValues } from '../../support/compare-values.js';
 import { restoreRoot } from '../../support/portable-root.js';
@@ -36,7 +36,7 @@ export interface ReuseParts {
 export async function reuseAttempt(call: StepCall, parts: ReuseParts): Promise<Reused | undefined> {
   for (const version of versionsOf(call.step, parts.recordings)) {
     const entry = version.entries[call.attempt - 1];
-    if (!entry) continue;
+    if (!entry || parts.ruledOut.has(version)) continue;
     const isMock =
       isAlwaysMocked(parts.flow, call.step) || (call.kind === 'service' ? version.mocked : entry.result !== undefined);
     const reused = isMock ? fromMock(call, entry, version, parts) : await fromCassette(call, entry, version, parts);
@@ -61,7 +61,10 @@ export function formerReply(call: ServiceCall, { flow, recordings }: ReuseParts)
 
 export function wasAskedTheSame(entry: Entry, asked: Partial<Entry>, forms: StoredForms): boolean {
   const now = storedDetails(asked, forms);
-  return ASKED_FIELDS.every((field) => compareValues(entry[field], now[field]).length === 0);
+  return ASKED_FIELDS.every(
+    (field) =>
+      compareValues(maskedField(entry, field, forms.masked), maskedField(now, field, forms.masked)).length === 0,
+  );
 }
 
 function fromMock(
@@ -82,7 +85,7 @@ async function fromCassette(
   version: EarlierStep,
   parts: ReuseParts,
 ): Promise<Reused | undefined> {
-  if (!version.cassette || parts.ruledOut.has(version)) return undefined;
+  if (!version.cassette) return undefined;
   const { flow, worker, secrets } = parts;
   const calls = partOf(version.cassette, call.step, call.attempt);
   // The code keeps the real environment: a client that it builds now may have to make a live call later.
