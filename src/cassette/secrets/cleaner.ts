@@ -40,7 +40,11 @@ export class Cleaner {
   }
 
   request(request: HttpRequest): HttpRequest {
-    return changeRequest(request, (text, header) => this.#vault.withoutShortSecrets(this.text(text, header)));
+    return changeRequest(request, (text, header) => {
+      const cleaned = this.#vault.withoutShortSecrets(this.text(text, header));
+      this.#vault.noteStored(cleaned);
+      return cleaned;
+    });
   }
 
   response(response: HttpResponse): HttpResponse {

@@ -2,7 +2,7 @@ import type { Exchange, HttpRequest } from '../exchange.js';
 import { findEncoded } from './encodings.js';
 import type { Locator } from './locator.js';
 import { changeData, changeMessage, changeRequest, type TextChange } from './messages.js';
-import { basicCredentialsIn, type Position } from './positions.js';
+import { credentialsInside, type Position } from './positions.js';
 import { replaceSpans, type Span } from './spans.js';
 import { isStream, joinedTexts } from './streams.js';
 import { findTokens } from './token-shapes.js';
@@ -47,8 +47,8 @@ export class Learner {
   positions(text: string, header: string | undefined, source: Source = {}): Position[] {
     const positions = this.#locator.inText(text, header);
     for (const position of positions) this.#learn(position, source);
-    for (const value of header === undefined ? [] : basicCredentialsIn(text)) {
-      this.#learn({ name: 'password', value, isCredential: true }, source);
+    for (const part of header === undefined ? [] : credentialsInside(header, text)) {
+      this.#learn({ ...part, isCredential: true }, source);
     }
     return positions;
   }

@@ -5,6 +5,9 @@ import type { HeaderPairs, HttpRequest, HttpResponse } from '../exchange.js';
 /** Changes one text of a request or reply. `header` is its name, when the text is a header's value. */
 export type TextChange = (text: string, header?: string) => string;
 
+const UTF16_LITTLE_ENDIAN = /^(?:\xff\xfe|[\s -~]\0)(?:[\s -~]\0){3}/;
+const UTF16_BIG_ENDIAN = /^(?:\xfe\xff|\0[\s -~])(?:\0[\s -~]){3}/;
+
 /** Headers and body with every text changed, and a length that is still true. */
 export function changeMessage<M extends HttpRequest | HttpResponse>(message: M, change: TextChange): M {
   const body = changeBytes(message.body, change);
@@ -24,10 +27,16 @@ export function changeRequest(request: HttpRequest, change: TextChange): HttpReq
   return { ...changed, url: href, headers };
 }
 
-/** Bytes that are not UTF-8 are read one to a character, which writes back exactly. */
-export function changeBytes(bytes: Buffer, change: TextChange): Buffer {
+/** Bytes that are neither UTF-8 nor UTF-16 are read one to a character, which writes back exactly. */
+function changeBytes(bytes: Buffer, change: TextChange): Buffer {
   if (bytes.length === 0) return bytes;
-  const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
+  const start = bytes.length % 2 === 0 ? bytes.toString('latin1', 0, 8) : '';
+  if (UTF16_BIG_ENDIAN.test(start)) return changeAs('utf16le', Buffer.from(bytes).swap16(), change).swap16();
+  if (UTF16_LITTLE_ENDIAN.test(start)) return changeAs('utf16le', bytes, change);
+  return changeAs(isUtf8(bytes) ? 'utf8' : 'latin1', bytes, change);
+}
+
+function changeAs(encoding: BufferEncoding, bytes: Buffer, change: TextChange): Buffer {
   const text = bytes.toString(encoding);
   const changed = change(text);
   return changed === text ? bytes : Buffer.from(changed, encoding);

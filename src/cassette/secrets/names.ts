@@ -8,7 +8,7 @@ const anyOf = (words: string): string => `(?:${words.trim().split(/\s+/).join('|
 const endingIn = (words: string): RegExp => new RegExp(`(?:^|_)${anyOf(words)}$`);
 
 const HINT =
-  /key|token|secret|pass|pw|pin|otp|auth|sig|hmac|cred|sess|sid|code|jwt|bearer|assert|srf|cookie|cv[vc]|appid/i;
+  /key|token|secret|pass|pw|pin|otp|auth|sig|hmac|cred|sess|sid|code|jwt|bearer|assert|srf|cookie|cv[vc]|appid|access|refresh|verifier|saml/i;
 const CERTAIN = endingIn(`
   [a-z]*password passwd pwd passphrase passcode [a-z]*secret [a-z]*apikey authorization otp cvv cvc code_verifier
   ${anyOf('api access secret private signing encryption master license subscription consumer functions')}_?key
@@ -16,15 +16,17 @@ const CERTAIN = endingIn(`
   secret_string password_confirmation client_assertion`);
 const TOKEN = endingIn('[a-z]*token jwt bearer pass pw pin csrf xsrf');
 const POSSIBLE = endingIn(`
-  auth authentication credentials? signature sig hmac assertion cookie
-  ${anyOf('app application auth client account service session admin')}_?key`);
+  auth authentication credentials? signature sig hmac assertion cookie access refresh oauth_verifier saml_?response
+  api_?keys secrets passwords [a-z]*access_key_id ${anyOf('auth authorization device recovery backup')}_?codes?
+  ${anyOf('app application auth client account service session admin write transaction integration')}_?key`);
 const POSSIBLE_OUTSIDE_DATA = endingIn('key sid session [a-z]*sess(?:ion)?_?id appid');
 const ORDINARY = new RegExp(
   `(?:^|_)${anyOf(`
     page paging pagination next prev previous continuation continue cursor after before skip sync delta resume scroll
+    start starting offset marker change lock sell buy boarding forgot
     idempotency idempotence dedup deduplication request cache partition sort row primary foreign routing object
     project issue public publishable websocket surrogate thought max min stop eos bos pad unk has is`)}` +
-    '_?(?:token|key|signature|password|secret)$',
+    '_?(?:token|key|signature|password|pass|secret)$',
 );
 
 const VARIABLE_WORD = new RegExp(
@@ -40,7 +42,7 @@ const SETTING = endingIn(`
 
 export function confidenceIn(name: string, site: Site): Confidence | undefined {
   if (!HINT.test(name)) return undefined;
-  const words = snakeCase(name).replace(/_?(?:sha|v)?\d+$/, '');
+  const words = snakeCase(name).replace(/_?(?:sha|v)?\d+$|_value$/, '');
   if (ORDINARY.test(words)) return undefined;
   if (CERTAIN.test(words)) return 'certain';
   if (TOKEN.test(words)) return site === 'data' ? 'likely' : 'certain';

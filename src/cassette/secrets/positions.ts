@@ -1,9 +1,9 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { tryParseJson } from '../bodies/json.js';
-import { type Confidence, confidenceIn, type Site } from './names.js';
+import { type Confidence, confidenceIn } from './names.js';
 import type { Span } from './spans.js';
+import { SYNTAXES, type Syntax } from './syntaxes.js';
 import { findTokens } from './token-shapes.js';
-import { isAboutACredential, isFilePath, looksRandom } from './values.js';
+import { isAboutACredential, isFilePath, isMixed, looksRandom, readsAsWords } from './values.js';
 
 /** A place where a credential stands, or may stand. Its `text` is empty until a replacement is chosen. */
 export interface Position extends Span {
@@ -17,46 +17,24 @@ export interface Position extends Span {
   isCompound?: boolean;
 }
 
-interface Syntax {
-  /** Matches a name, in its first group, and all that leads up to the value. */
-  lead: RegExp;
-  /** Matches the value, in its last group that took part. */
-  value: RegExp;
-  site: Site;
-  decode?: (written: string) => string;
-}
-
-export const decodeJson = (written: string): string => String(tryParseJson(`"${written}"`) ?? written);
-export const decodeQuery = (written: string): string => percentDecode(written.replaceAll('+', ' '));
-
-const SYNTAXES: Syntax[] = [
-  {
-    lead: /"([\w.$[\] -]{2,64})"\s{0,8}:\s{0,64}(?:\[\s{0,64}(?="))?/g,
-    // A `token` with a probability is a piece of a model's answer.
-    value: /"((?:[^"\\\n]|\\.){0,20000})"(?!,\s{0,64}"logprob")|(\d{3,30})(?![\d.eE])/dy,
-    site: 'data',
-    decode: decodeJson,
-  },
-  {
-    lead: /(?:^|[?&#;])([\w.%[\]-]{2,64})=/g,
-    value: /((?:[^&#\s"<>\\]|\\\/){0,20000})/dy,
-    site: 'query',
-    decode: decodeQuery,
-  },
-  { lead: /<(?:\w{1,20}:)?([\w-]{2,64})(?: [^<>]{0,200})?>/g, value: /([^<>\n]{1,20000})<\//dy, site: 'data' },
-  {
-    lead: /; name="([^"\r\n]{2,64})"\r\n(?:[\w-]+: [^\r\n]+\r\n){0,3}\r\n/g,
-    value: /([^\r\n]*)\r\n--/dy,
-    site: 'query',
-  },
-];
 const URL_CREDENTIALS = /:\/\/([^\s:/?#@"\\]{0,256})(?::([^\s/?#"\\]{1,2000}))?@(?=[\w[])/dg;
 const BEARER = /\bBearer ([\w.~+/-]{15,8000}[\w~+/-]={0,2})/dg;
 const HOLDS_CREDENTIAL: Record<Confidence, (value: string) => boolean> = {
   certain: (value) => !isAboutACredential(value) && !isFilePath(value),
   likely: (value) => looksRandom(value) || /^(?![a-z]+$)[\w!#$%&*+=@-]{4,16}$/i.test(value),
-  possibly: looksRandom,
+  possibly: (value) => looksRandom(value) && !readsAsWords(value),
 };
+/** Names that do not hold a credential when their value has this form. */
+const LOOK_ALIKES: [name: RegExp, value: RegExp][] = [
+  // A currency's symbol or address
+  [/token$/i, /^(?:[A-Z]{3,4}|0x[\da-fA-F]{40})$/],
+  // What AWS calls an idempotency key
+  [/^[cC]lientToken$/, /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i],
+];
+/** In JSON, a `code` is a credential only when it is being exchanged for a token. */
+const TOKEN_REQUEST = /"(?:grant_type|client_secret|redirect_uri|code_verifier)"/;
+/** A name in source code, such as `oauth2Token` or `config.v2.token`. */
+const IDENTIFIER = /^[a-z]{2,20}\d{0,3}(?:[A-Z._][a-z]{2,20}\d{0,3}){1,8}$|^[A-Z]{2,20}\d{0,3}(?:_[A-Z\d]{1,20}){1,8}$/;
 const SCHEME = /^[A-Za-z][\w-]{1,30} +(?=\S)/;
 const SESSION_COOKIE = /sess|sid|auth|token|jwt|login|remember|srf|key|secret/i;
 
@@ -84,14 +62,27 @@ export function findHeaderPositions(name: string, value: string): Position[] {
   if (!confidence) return [];
   const start = /auth/.test(name) || /^(?:bearer|token) /i.test(value) ? (SCHEME.exec(value)?.[0].length ?? 0) : 0;
   const credential = value.slice(start);
-  const isCredential = confidence === 'certain' || looksRandom(credential);
-  return [
-    { start, end: value.length, text: '', name, value: credential, isCredential, isCompound: /[,;]/.test(value) },
-  ];
+  const isCredential = confidence === 'certain' || HOLDS_CREDENTIAL.possibly(credential);
+  const isCompound = /[,;]|=[^=]/.test(value);
+  return [{ start, end: value.length, text: '', name, value: credential, isCredential, isCompound }];
 }
 
-/** The secret halves of `Basic` credentials. Some services take their key as the user, with a dummy password. */
-export function basicCredentialsIn(header: string): string[] {
+/** The secrets that a header is put together from, which a service may echo one by one. */
+export function credentialsInside(name: string, header: string): { name: string; value: string }[] {
+  const parameters = name.includes('auth') ? [...header.matchAll(/(?<![\w-])([\w-]+)="?([^\s",;=][^\s",;]*)/g)] : [];
+  return parameters
+    .map(([, key = '', value = '']) => ({ name: key, value: percentDecode(value) }))
+    .filter((part) => confidenceIn(part.name, 'query') && looksRandom(part.value) && !isScoped(part.value))
+    .concat(basicCredentialsIn(header).map((value) => ({ name: 'password', value })));
+}
+
+/** AWS's and Google's signed requests follow the key's id with a date, a region and a service. */
+function isScoped(credential: string): boolean {
+  return credential.endsWith('4_request');
+}
+
+/** Some services take their key as the user, with a dummy password. */
+function basicCredentialsIn(header: string): string[] {
   const encoded = /^basic +([\w+/=-]+)$/i.exec(header)?.[1];
   if (encoded === undefined) return [];
   const [user = '', ...rest] = Buffer.from(encoded, 'base64').toString().split(':');
@@ -99,23 +90,42 @@ export function basicCredentialsIn(header: string): string[] {
   return looksRandom(user) && !looksRandom(password) && !user.includes('@') ? [user, password] : [password];
 }
 
-function findFields(text: string, { lead, value: valuePattern, site, decode }: Syntax): Position[] {
+function findFields(text: string, syntax: Syntax): Position[] {
+  const { lead, site, isLoose } = syntax;
   const positions: Position[] = [];
+  let isTokenRequest: boolean | undefined;
   lead.lastIndex = 0;
   for (let field = lead.exec(text); field; field = lead.exec(text)) {
     const name = field[1] ?? '';
-    const confidence = confidenceIn(name.includes('%') ? percentDecode(name) : name, site);
+    if (name === 'code') isTokenRequest ??= TOKEN_REQUEST.test(text);
+    const decodedName = name.includes('%') ? percentDecode(name) : name;
+    const confidence = confidenceIn(decodedName, name === 'code' && isTokenRequest ? 'query' : site);
     if (!confidence) continue;
-    valuePattern.lastIndex = lead.lastIndex;
-    const match = valuePattern.exec(text);
-    if (!match) continue;
-    lead.lastIndex = valuePattern.lastIndex;
-    const group = match[1] === undefined ? 2 : 1;
-    const written = match[group] ?? '';
-    const position = positionOf(match, group, name, decode ? decode(written) : written);
-    positions.push(judged({ ...position, isNumber: group === 2 }, confidence));
+    for (const found of readValues(text, name, syntax)) {
+      const position = judged(found, confidence);
+      if (!isLoose || (position.isCredential && isLiteral(position.value))) positions.push(position);
+    }
   }
   return positions;
+}
+
+/** Reads the value, or the list, at which the syntax's `lead` has stopped, and moves `lead` past it. */
+function* readValues(text: string, name: string, { lead, value, separator, decode }: Syntax): Iterable<Position> {
+  value.lastIndex = lead.lastIndex;
+  for (let match = value.exec(text); match; match = value.exec(text)) {
+    lead.lastIndex = value.lastIndex;
+    const group = match[1] === undefined ? 2 : 1;
+    const written = match[group] ?? '';
+    yield { ...positionOf(match, group, name, decode ? decode(written) : written), isNumber: group === 2 };
+    if (!separator) return;
+    separator.lastIndex = lead.lastIndex;
+    if (!separator.test(text)) return;
+    value.lastIndex = separator.lastIndex;
+  }
+}
+
+function isLiteral(value: string): boolean {
+  return isMixed(value) && !IDENTIFIER.test(value) && !readsAsWords(value);
 }
 
 /** The position of a whole field of plain data, if its name makes it one. */
@@ -135,15 +145,17 @@ function judged(position: Position, confidence: Confidence): Position {
   const value = position.value.slice(skipped);
   // A number under a name that ends in `token` is a count.
   const isCount = position.isNumber && /token$/i.test(position.name);
-  const isCredential = !isCount && HOLDS_CREDENTIAL[confidence](value);
-  return { ...position, start: position.start + skipped, value, isCredential };
+  const isLookAlike = LOOK_ALIKES.some(([name, form]) => form.test(value) && name.test(position.name));
+  const isCredential = !isCount && !isLookAlike && HOLDS_CREDENTIAL[confidence](value);
+  return { ...position, start: position.start + skipped, value, isCredential, isCompound: isScoped(value) };
 }
 
 function findCookies(header: string, isList: boolean): Position[] {
   const cookies = [...header.matchAll(/(?:^|;) *([^=; ]+)="?([^;"]*)/dg)].slice(0, isList ? undefined : 1);
   return cookies.map((match) => {
     const [, name = '', written = ''] = match;
-    const isCredential = SESSION_COOKIE.test(name) || written.length >= 16 || looksRandom(written);
+    const isCredential =
+      SESSION_COOKIE.test(name) || ((written.length >= 16 || looksRandom(written)) && !readsAsWords(written));
     return { ...positionOf(match, 2, `cookie ${name}`, percentDecode(written)), isCredential, isCompound: true };
   });
 }

@@ -1,8 +1,9 @@
 import { NESTING_LIMIT } from '../../support/limits.js';
 import type { Rule } from '../rules.js';
-import { decodeJson, decodeQuery, type Position, positionOf } from './positions.js';
+import { type Position, positionOf } from './positions.js';
 import { apartFrom, spanOf, withoutOverlaps } from './spans.js';
 import { findMarks } from './stand-ins.js';
+import { decodeJson, decodeQuery } from './syntaxes.js';
 
 const JSON_TOKEN = /"([^"\\\n]*(?:\\.[^"\\\n]*)*)"?(\s{0,8}:)?|(-?\d[\d.eE+-]*)|[[\]{}]/dg;
 const QUERY_FIELD = /(?:^|[?&])([\w.-]{1,64})=([^&#\s"<>\\]+)/dg;

@@ -6,9 +6,8 @@ import { type Fragment, findFragments } from './fragments.js';
 import { Learner } from './learner.js';
 import { Locator } from './locator.js';
 import { Masker } from './masker.js';
-import { changeBytes } from './messages.js';
 import { standInsIn } from './stand-ins.js';
-import { guessStandIn, readAmbient, readDeclared, type Variable, workingValueOf } from './variables.js';
+import { guessStandIn, readAmbient, readDeclared, readListed, type Variable, workingValueOf } from './variables.js';
 import { Vault } from './vault.js';
 
 export type { Fragment } from './fragments.js';
@@ -41,7 +40,7 @@ export class Secrets {
     for (const name of Object.keys(env).sort()) {
       const value = env[name];
       if (!value) continue;
-      const read = this.#configured.includes(name) ? readDeclared : readAmbient;
+      const read = this.#configured.includes(name) ? readListed : readAmbient;
       const variable = read(name, value, this.#vault);
       if (variable) this.#environment.set(name, variable);
     }
@@ -93,10 +92,6 @@ export class Secrets {
 
   cleanText(text: string): string {
     return this.#cleaner.text(text);
-  }
-
-  cleanBytes(bytes: Buffer): Buffer {
-    return changeBytes(bytes, this.#cleaner.text);
   }
 
   cleanValue<T>(value: T): T {

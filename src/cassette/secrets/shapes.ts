@@ -2,7 +2,7 @@ import { isObject, mapValues } from '../../support/values.js';
 import { tryParseJson } from '../bodies/json.js';
 import { type Span, spanOf } from './spans.js';
 import { MASK } from './stand-ins.js';
-import { publicPrefixOf } from './token-shapes.js';
+import { PUBLIC_PREFIX, publicPrefixOf } from './token-shapes.js';
 
 const JWT = /^eyJ[\w-]+\.(eyJ[\w-]+)\.[\w-]+$/;
 const JWT_HEADER = Buffer.from('{"alg":"none","typ":"JWT"}').toString('base64url');
@@ -11,7 +11,7 @@ const EMAIL = /^[\w.+-]+@[\w-]+\.[\w.-]+$/;
 const KEY_STAND_IN = /^__\w+__\.(rsa|ed25519|prime256v1|secp\d{3}[rk]1)\.pem$/;
 const FOUND_MARK = '(?:__redacted(?:_[a-z0-9]{1,64}){0,64}__|9090909090\\d{5})';
 const FOUND_STAND_IN = new RegExp(
-  `(?:${JWT_HEADER}\\.[\\w-]{1,16000}\\.|sk-(?:ant-)?|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-)?` +
+  `(?:${JWT_HEADER}\\.[\\w-]{1,16000}\\.|${PUBLIC_PREFIX.source.slice(1)})?` +
     `${FOUND_MARK}(?:@example\\.invalid|\\.\\w{3,10}\\.pem)?`,
   'g',
 );

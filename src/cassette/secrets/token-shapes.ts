@@ -12,6 +12,10 @@ const SHAPES = [
   /(?:xox[abeprs]|xapp)-\d[A-Za-z0-9-]{10,250}/,
   /(?:AKIA|ASIA)[A-Z0-9]{16}\b/,
   /AIza[\w-]{35}/,
+  /GOCSPX-[\w-]{28}/,
+  /1\/\/0[\w-]{40,400}/,
+  /00D[A-Za-z0-9]{12,15}![\w.]{40,400}/,
+  /hv[sb]\.[\w-]{24,1000}/,
   /ya29\.[\w.-]{20,4000}/,
   /SG\.[\w-]{22}\.[\w-]{43}/,
   /(?<!-)eyJ[\w-]{8,2000}\.eyJ[\w-]{4,16000}\.[\w-]{8,2000}/,
@@ -19,6 +23,7 @@ const SHAPES = [
 /** Addresses that are credentials: Slack's and Discord's webhooks, and Telegram's bots. */
 const PATHS = [
   /(?<=\/services\/)T[A-Z0-9]{1,16}\/B[A-Z0-9]{1,16}\/[\w-]{8,100}/,
+  /(?<=hooks\.slack\.com\/(?:commands|actions|triggers|workflows|app)\/)[TE][A-Z0-9]{1,16}\/[\w/-]{16,200}/,
   /(?<=\/api\/webhooks\/\d{1,24}\/)[\w-]{30,100}/,
   /(?<=\/bot)\d{6,12}:[\w-]{30,50}/,
 ];
@@ -28,8 +33,9 @@ const sources = (patterns: RegExp[]): string => patterns.map((pattern) => patter
 const TOKEN = new RegExp(`\\b(?:${sources(SHAPES)})|${PRIVATE_KEY.source}`, 'g');
 const PATH = new RegExp(sources(PATHS), 'g');
 /** Nearly every text has no token, which this tells sooner than the search itself. */
-const HINT = new RegExp(`${TOKEN.source}|/(?:services/T|api/webhooks/|bot\\d)`);
-const PUBLIC_PREFIX = /^(?:sk-(?:ant-)?|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-)/;
+const HINT = new RegExp(`${TOKEN.source}|/(?:services/T|api/webhooks/|bot\\d)|hooks\\.slack`);
+export const PUBLIC_PREFIX =
+  /^(?:sk-(?:ant-)?|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-)/;
 
 /** Each span's text is the token that it covers. */
 export function findTokens(text: string): Span[] {

@@ -7,7 +7,15 @@ import { findPositions } from './positions.js';
 import { workingKeyFor } from './shapes.js';
 import { replaceSpans } from './spans.js';
 import { markFor } from './stand-ins.js';
-import { isAboutACredential, isFilePath, isPlaceholder, looksLikeSetting, looksRandom, reachOf } from './values.js';
+import {
+  isAboutACredential,
+  isDummy,
+  isFilePath,
+  isPlaceholder,
+  looksLikeSetting,
+  looksRandom,
+  reachOf,
+} from './values.js';
 import type { Secret, Vault } from './vault.js';
 
 /** A named value: the secrets in it, and what a replay gets in its place. */
@@ -18,6 +26,8 @@ export interface Variable {
   standIn(): string;
 }
 
+/** Most variables are a word or a number: too short for a token, and with no syntax that could name a credential. */
+const MAY_HOLD_CREDENTIAL = /[=:@>%]|[\w.-]{15}/;
 const WEB_ADDRESS = /^(https?:\/\/)(?:([^/?#]*)@)?([^?#\s]+)(\S*)$/;
 
 /** An environment variable, if its name or a part of its value is a credential's. */
@@ -29,8 +39,17 @@ export function readAmbient(name: string, value: string, vault: Vault): Variable
     const secret = vault.add(value, { origin: 'secret', label: name }, 'nowhere');
     return { secrets: [secret], isDoubtful: true, standIn: () => vault.standInOf(secret) };
   }
+  if (!MAY_HOLD_CREDENTIAL.test(value)) return undefined;
   const variable = readCredentialsIn(name, value, vault);
   return variable.secrets.length > 0 ? variable : undefined;
+}
+
+/** A variable under the `secrets` setting, whose value is never taken for a setting. */
+export function readListed(name: string, value: string, vault: Vault): Variable {
+  if (isPlaceholder(value)) return readDeclared(name, value, vault);
+  const variable = readSecret(name, value, vault);
+  for (const secret of variable.secrets) vault.follow(secret, true);
+  return variable;
 }
 
 /** A value that the user declared secret, which may yet be a plain setting such as a region. */
@@ -75,6 +94,11 @@ function readSecret(name: string, value: string, vault: Vault): Variable {
   if (WEB_ADDRESS.test(trimmed) && URL.canParse(trimmed)) return readAddress(name, trimmed, vault);
   const [, scheme = '', token = trimmed] = /^((?:Bearer|Basic|Token) )(\S+)$/i.exec(trimmed) ?? [];
   const secret = vault.add(token, { origin: 'secret', label: name, isCompound: token.includes('://') });
+  if (isDummy(token)) {
+    vault.dummies.add(secret);
+    // Nothing tells whether the code put it there or it is just a word. Handing out the dummy itself suits both.
+    return { secrets: [secret], standIn: () => scheme + (secret.isShown ? token : vault.standInOf(secret)) };
+  }
   const protocol = /^[a-z][a-z\d+]*:\/\//.exec(token)?.[0];
   if (protocol) secret.standIn ??= `${protocol}${vault.marks.next('secret', name, false)}.invalid`;
   const parts = readCredentialsIn(`${name} part`, token, vault).secrets;

@@ -3,8 +3,8 @@ import { spellingsOf } from './encodings.js';
 import { shapeLike } from './shapes.js';
 import type { Span } from './spans.js';
 import { findMarks, Marks, type Origin } from './stand-ins.js';
-import { TextIndex } from './text-index.js';
-import { type Reach, reachOf } from './values.js';
+import { TextIndex, WINDOW } from './text-index.js';
+import { isDummy, type Reach, reachOf } from './values.js';
 
 /** Where a secret was met, which is what its stand-in is named after. */
 export interface Sighting {
@@ -24,9 +24,16 @@ export interface Secret {
   standIn?: string;
   /** Whether it has been met in what was recorded. */
   isUsed?: boolean;
+  /** For a dummy key: whether a stored request has it outside a credential's place. */
+  isShown?: boolean;
 }
 
 type Conversion = (text: string) => string;
+
+interface Spelling {
+  secret: Secret;
+  convert?: Conversion;
+}
 
 /** Rarer forms, in which only secrets with a name are looked for: hex, UTF-16 of either byte order, and a host name's case. */
 const CONVERSIONS: Conversion[] = [
@@ -44,8 +51,12 @@ const ECHOED_FIELD = /(?<=[/=])[^/=&?"\\\s]{4,7}(?=$|[/&?"\\\s])/g;
 /** The secrets known so far, and their stand-ins. */
 export class Vault {
   readonly marks = new Marks();
+  /** The dummy keys that variables hold. */
+  readonly dummies = new Set<Secret>();
   readonly #secrets = new Map<string, Secret>();
-  readonly #index = new TextIndex<{ secret: Secret; convert?: Conversion }>();
+  readonly #index = new TextIndex<Spelling>();
+  readonly #shortIndex = new TextIndex<Spelling>(4);
+  readonly #unindexed: [value: string, secret: Secret][] = [];
   readonly #short = new Map<string, Secret>();
   readonly #publicWords = new Set<string>();
   readonly #unreadTexts: (() => string)[] = [];
@@ -81,10 +92,7 @@ export class Vault {
   }
 
   addSpelling(value: string, secret: Secret): void {
-    if (secret.reach === 'nowhere') return;
-    for (const spelling of spellingsOf(value)) this.#index.add(spelling, { secret });
-    if (secret.sighting.origin !== 'secret' || secret.reach !== 'anywhere') return;
-    for (const convert of CONVERSIONS) this.#index.add(convert(value), { secret, convert });
+    if (secret.reach !== 'nowhere') this.#unindexed.push([value, secret]);
   }
 
   /** Stand-ins for found secrets are given out late and together, so that the order of learning does not show. */
@@ -104,10 +112,12 @@ export class Vault {
 
   /**
    * For a secret that replay hands out, and that code may then put anywhere. If it is too short to search for, it still
-   * goes where it is all of a field, unless it is a word.
+   * goes where it is all of a field, unless it is a word that nobody listed as a secret.
    */
-  follow(secret: Secret): void {
-    if (secret.reach === 'nowhere' && /^(?=.*[^a-z]).{4}/i.test(secret.value)) this.#short.set(secret.value, secret);
+  follow(secret: Secret, isListed = false): void {
+    const { reach, value } = secret;
+    if (reach !== 'nowhere' || value.length < 4 || isDummy(value)) return;
+    if (isListed || /[^a-z]/i.test(value)) this.#short.set(value, secret);
   }
 
   standInOfShort(field: string): string | undefined {
@@ -118,6 +128,13 @@ export class Vault {
   withoutShortSecrets(text: string, side: 'request' | 'reply' = 'request'): string {
     if (this.#short.size === 0) return text;
     return text.replace(side === 'request' ? SENT_FIELD : ECHOED_FIELD, (field) => this.standInOfShort(field) ?? field);
+  }
+
+  /** Notes a text of a request as it is stored. */
+  noteStored(text: string): void {
+    for (const dummy of this.dummies) {
+      dummy.isShown ||= new RegExp(`(?<![\\w.-])${dummy.value}(?![\\w-])`).test(text);
+    }
   }
 
   /** Notes a text that will be stored. It is only read if `isPublic` is ever asked. */
@@ -136,12 +153,24 @@ export class Vault {
   /** Every secret that stands in the text as it is. Stand-ins are found too, so that nothing is replaced inside one. */
   readonly find = (text: string): Span[] => {
     const spans: Span[] = [];
-    this.#index.scan(text, ({ secret, convert = String }, start, end) => {
+    const found = ({ secret, convert = String }: Spelling, start: number, end: number): void => {
       if (secret.reach === 'whole-word' && !standsAlone(text, start, end)) return;
       spans.push({ start, end, text: convert(this.use(secret)) });
-    });
+    };
+    if (this.#unindexed.length > 0) this.#indexNewSecrets();
+    this.#index.scan(text, found);
+    this.#shortIndex.scan(text, found);
     return spans.length === 0 ? spans : spans.concat(findMarks(text));
   };
+
+  #indexNewSecrets(): void {
+    for (const [value, secret] of this.#unindexed.splice(0)) {
+      const index = value.length < WINDOW ? this.#shortIndex : this.#index;
+      for (const spelling of spellingsOf(value)) index.add(spelling, { secret });
+      if (secret.sighting.origin !== 'secret' || secret.reach !== 'anywhere') continue;
+      for (const convert of CONVERSIONS) index.add(convert(value), { secret, convert });
+    }
+  }
 
   #name(secret: Secret): string {
     const { value, sighting } = secret;

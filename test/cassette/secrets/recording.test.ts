@@ -134,6 +134,32 @@ test('a short token is followed from the reply that issued it into later request
   expect(replayed).toBe('data');
 });
 
+test('a short password goes from prose, in a prompt and in an error', async () => {
+  const { stored, replayed } = await recordAndReplay(
+    () => 'Wrong password hunt3r2, unlike hunt3r25.',
+    (url) => post(url, `Log in with ${process.env.DB_PASSWORD}, please`),
+    () => ({ DB_PASSWORD: 'hunt3r2' }),
+  );
+  expect(stored).not.toMatch(/hunt3r2\b/);
+  expect(replayed).toBe('Wrong password __secret_db_password__, unlike hunt3r25.');
+});
+
+test.each(['test', 'ollama', 'sk-test', 'not-needed', 'test-api-key'])(
+  'the dummy key %s stays where it is ordinary text',
+  async (dummy) => {
+    const code = (url) =>
+      json(`${url}/${dummy}?copy=${process.env.OPENAI_API_KEY}`, {
+        headers: { authorization: `Bearer ${process.env.OPENAI_API_KEY}` },
+      });
+    const { replayed } = await recordAndReplay(
+      () => `It is ${dummy}.`,
+      code,
+      () => ({ OPENAI_API_KEY: dummy }),
+    );
+    expect(replayed).toBe(`It is ${dummy}.`);
+  },
+);
+
 test('settings that are only named like credentials keep their values', async () => {
   const settings = { JWT_ALGORITHM: 'HS256', REDIS_KEY: 'jobs', TOKEN_BUDGET: '5000', AUTH_STRATEGY: 'client-side' };
   const code = (url) => json(`${url}/${Object.keys(settings).map((name) => process.env[name])}`);

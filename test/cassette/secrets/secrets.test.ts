@@ -1,4 +1,4 @@
-import { createPrivateKey, generateKeyPairSync } from 'node:crypto';
+import { createPrivateKey, generateKeyPairSync, randomUUID } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Secrets, standInsIn } from '../../../src/cassette/secrets/secrets.js';
@@ -44,6 +44,11 @@ describe('credential positions', () => {
     ['a list', { body: { password: ['s3cr3t'] } }],
     ['XML', { reply: '<Credentials><SecretAccessKey>s3cr3t</SecretAccessKey></Credentials>' }],
     ['a multipart field', { body: '--b\r\nContent-Disposition: form-data; name="password"\r\n\r\ns3cr3t\r\n--b--' }],
+    ['CDATA', { body: '<a><password>\n <![CDATA[s3cr3t]]>\n</password></a>' }],
+    ['a named value', { body: { env: [{ name: 'DB_PASSWORD', value: 's3cr3t' }] } }],
+    ['a wrapped value', { reply: { client_secret: { value: 's3cr3t', expires_at: 1 } } }],
+    ['the rest of a list', { body: { password: ['', 's3cr3t'], next: 'kept' } }],
+    ['a hidden input', { reply: '<input type="hidden" name="csrf_token" value="s3cr3t">' }],
     ['a session cookie', { replyHeaders: { 'set-cookie': 'sid=s3cr3t; Path=/' } }],
     ['a redirect', { replyHeaders: { location: 'https://app.test/#access_token=s3cr3t&state=1' } }],
     ['a URL in a URL', { url: `/?next=${encodeURIComponent('https://app.test/?token=s3cr3t&a=1')}` }],
@@ -54,6 +59,35 @@ describe('credential positions', () => {
       `${show(exchange.request)}\n${show(exchange.response)}`.replace('sha256=', ''),
     );
     expect(text).not.toContain('s3cr3t');
+  });
+
+  test.each([
+    ['an OAuth code in JSON', { body: { grant_type: 'authorization_code', code: S } }],
+    ['a device code', { body: `device_code=${S}` }],
+    ['a SAML response', { body: `SAMLResponse=${S}` }],
+    ['a GraphQL argument', { body: { query: `mutation { login(password: "${S}") { id } }` } }],
+    ['an XML attribute', { body: `<login user="ann" password="${S}"/>` }],
+    ['YAML', { body: `db:\n  password: ${S}\n` }],
+    ['a .env file in a prompt', { body: { prompt: `A=1\nDB_PASSWORD=${S}\nB=2` } }],
+    ['a Python error', { reply: `rejected {'api_key': '${S}'}` }],
+    ['a quoted header', { reply: `Bad header Authorization: Basic ${S}.` }],
+    ['a pair of tokens', { reply: { access: S, refresh: T } }],
+    ["Slack's response URL", { reply: { response_url: `https://hooks.slack.com/commands/T01/123/${S}` } }],
+    ['UTF-16', { reply: Buffer.from(`\ufeff{"access_token":"${S}"}`, 'utf16le') }],
+    ['big-endian UTF-16', { reply: Buffer.from(`{"access_token":"${S}"}`, 'utf16le').swap16() }],
+    ['an echo of part of a header', { headers: { authorization: `Token token="${S}", v=1` }, reply: `bad ${S}` }],
+  ])('a secret goes from %s', (_, parts) => {
+    const text = record(parts).text.replaceAll('\0', '');
+    expect(text).not.toContain(S);
+    expect(text).toContain('__redacted_');
+  });
+
+  test("a signed URL's region is no fragment of a secret", () => {
+    const secrets = new Secrets({}, {});
+    const scope = '20270104/us-east-1/s3/aws4_request';
+    const { text } = record({ url: `/?X-Amz-Credential=${S}/${scope}`, reply: `<Scope>${scope}</Scope>` }, secrets);
+    expect(text).not.toContain(S);
+    expect(secrets.findFragments(text)).toEqual([]);
   });
 
   test('a short secret stays where it is only a word', () => {
@@ -103,6 +137,8 @@ describe('credential positions', () => {
       signature: 'transfer(address,uint256)',
       properties: { password: { type: 'string' } },
       author: 'Ann',
+      source: 'const token = oauth2Token;\npassword: config.v2.password,\nsecret: process.env.S3_SECRET',
+      error: { code: T },
       branch: 'task-management-system-redesign',
     };
     const parts = {
@@ -113,7 +149,7 @@ describe('credential positions', () => {
       replyHeaders: {
         'x-ratelimit-remaining-tokens': '149999890',
         'www-authenticate': 'Bearer realm="api"',
-        'set-cookie': 'theme=dark',
+        'set-cookie': 'tz=America/Los_Angeles',
       },
     };
     const env = {
@@ -192,7 +228,8 @@ describe('removal by value', () => {
     ['big-endian UTF-16', (text) => Buffer.from(text, 'utf16le').swap16()],
     ['lower case', (text) => Buffer.from(text.toLowerCase())],
   ])('a variable goes from %s', (_, encode) => {
-    expect(new Secrets({}, { API_KEY: S }).cleanBytes(encode(`é ${S}.`))).toEqual(encode('é __secret_api_key__.'));
+    const { response } = record({ reply: encode(`é ${S}.`) }, new Secrets({}, { API_KEY: S }));
+    expect(response.body).toEqual(encode('é __secret_api_key__.'));
   });
 
   test('base64 in a path leaves the other segments alone', () => {
@@ -288,6 +325,12 @@ describe('stand-ins', () => {
     });
   });
 
+  test('a word that is listed as a secret is never kept as a setting', () => {
+    const secrets = new Secrets({ secrets: ['DOOR'] }, { DOOR: 'tiger' });
+    const { text } = record({ url: '/doors/tiger', body: { word: 'tiger' } }, secrets);
+    expect(text + secrets.environmentStandIns().DOOR).not.toContain('tiger');
+  });
+
   test('only the variables that were used are listed', () => {
     const secrets = new Secrets({}, { A_TOKEN: S, B_TOKEN: T, DATABASE_URL: 'postgres://app:pw1@db.test/app' });
     record({ headers: { authorization: `Basic ${base64(`ann:${S}`)}` } }, secrets);
@@ -314,6 +357,12 @@ describe('matching', () => {
 
   test.each([
     [{ url: '/?key=OPS-12' }, { url: '/?key=OPS-13' }],
+    [{ url: '/?key=reports/2027/january' }, { url: '/?key=reports/2027/february' }],
+    [{ url: '/?code=SUMMER-SALE-2026' }, { url: '/?code=SUMMER-SALE-2027' }],
+    [{ url: `/?starting_token=${S}` }, { url: `/?starting_token=${T}` }],
+    [{ url: '/?token=USDC' }, { url: '/?token=WETH' }],
+    [{ body: { ClientToken: randomUUID() } }, { body: { ClientToken: randomUUID() } }],
+    [{ body: { secret: 'projects/a/secrets/db' } }, { body: { secret: 'projects/a/secrets/mail' } }],
     [{ url: '/?show_secret=true' }, { url: '/?show_secret=false' }],
     [{ url: 'https://__secret_base_url__.invalid/a' }, { url: 'https://other.test/a' }],
     [{ url: `/?apiKey=${S}&q=cat` }, { url: `/?apiKey=${S}&q=dog` }],
