@@ -1,5 +1,6 @@
 import { type RunnerTestSuite, TestRunner } from 'vitest';
 import type { OpenCassette } from '../cassette/open-cassette.js';
+import { hookUntilFailed } from './stop-early.js';
 
 type Hook = (...args: never[]) => unknown;
 
@@ -15,7 +16,7 @@ export function coverSuiteHooks(suite: RunnerTestSuite, open: () => Promise<Open
       opening ??= open();
       const cassette = await opening;
       try {
-        const result = await cassette.run(() => hook(...args));
+        const result = await hookUntilFailed(cassette, () => hook(...args));
         // What `beforeAll` returns is its clean-up.
         return typeof result === 'function' ? cover(result as Hook) : result;
       } catch (error) {

@@ -13,6 +13,7 @@ import { type CassetteOptions, modeOf, type OpenCassette, openCassette } from '.
 import { displayPath } from '../support/paths.js';
 import { UserError } from '../support/user-error.js';
 import { cassettePathOf, lineageOf, obsoleteCassettes, suitesIn } from './cassette-paths.js';
+import { runUntilFailed } from './stop-early.js';
 import { coverSuiteHooks } from './suite-hooks.js';
 
 const optionsBySuite = new WeakMap<RunnerTask, CassetteOptions>();
@@ -56,9 +57,11 @@ async function runCoveredSuite(suite: RunnerTestSuite, runSuite: () => Promise<v
 async function runInCassette(test: RunnerTestCase, runTest: () => Promise<void>): Promise<void> {
   const cassette = await open(test);
   const earlierErrors = test.result?.errors?.length ?? 0;
-  await cassette.run(runTest);
+  const wasStopped = await runUntilFailed(test, cassette, runTest);
   // `runTest` never throws: Vitest notes a failure on the task.
   const { state, pending, errors } = (test.result ?? {}) as Partial<RunnerTaskResult> & { pending?: boolean };
+  // Vitest notes the stop as an error that says nothing.
+  if (wasStopped && errors?.[earlierErrors]?.message === 'undefined') errors.splice(earlierErrors, 1);
   try {
     await cassette.close(!pending && state === (test.fails ? 'fail' : 'pass'), errors?.[earlierErrors]);
   } catch (error) {

@@ -125,6 +125,28 @@ test('a change fails with a diff and the real cause first, even when the code ca
   expect(project.files('__cassettes__')).toEqual(recorded);
 });
 
+test('code that hangs or retries after a miss fails with the real cause, and not by a time-out', async () => {
+  const { project } = await setUp({
+    'a.test.js': `
+      useCassettes();
+      const stubborn = () => get('/' + process.env.WORD).catch(() => new Promise(() => {}));
+      afterEach(({ task }) => process.stdout.write('cleaned up ' + task.name + '\\n'));
+      test('hangs', { retry: 1, timeout: 600_000 }, stubborn);
+      describe('suite', () => {
+        beforeAll(stubborn, 600_000);
+        test('inside', () => {});
+      });
+      test('next', () => get('/next'));
+    `,
+  });
+  await passes(project.vitest({ ...RECORD, WORD: 'cat' }));
+  const { output } = await project.vitest({ WORD: 'dog' });
+  expect(output).toContain('/dog was never recorded');
+  expect(output).toContain('cleaned up hangs');
+  expect(output).toContain('1 failed | 1 passed | 1 skipped');
+  expect(output).not.toMatch(/timed out|Error: undefined/);
+});
+
 test("a deleted test's cassette is listed as obsolete, and a skipped or filtered one's is not", async () => {
   const { project } = await setUp({
     'a.test.js': `
