@@ -13,13 +13,15 @@ import { LiveCall } from './record/live-call.js';
 import { RecordEnvironment } from './record/record-environment.js';
 import { ScopeRecording } from './record/scope-recording.js';
 import type { CassetteSettings } from './rules.js';
-import { type Secrets, standInsIn } from './secrets/secrets.js';
+import { type Secrets, standInsUsedBy } from './secrets/secrets.js';
 import { type Outgoing, outsideSession, type Reply, type Run, type Scope, type Session } from './session.js';
 
 export interface RecordingOptions extends CassetteSettings {
   /** The project root, which is stored as `<root>`. */
   root?: string | undefined;
   known: Secrets;
+  /** The stand-ins that the code has been given by replayed calls. */
+  handedOut?: ReadonlySet<string> | undefined;
   /** Awaited before each request goes live, with its real URL. It may throw to stop the request. */
   beforeSend?(request: { method: string; url: string } & ScopeLabel): Promise<void> | void;
   /**
@@ -170,11 +172,11 @@ class Recording {
     if (this.#bytes > CASSETTE_LIMIT.bytes) throw tooLarge(CASSETTE_LIMIT);
   }
 
-  #refuseStandIns({ method, url, headers, body }: HttpRequest, step: string | undefined): void {
-    const standIns = standInsIn(`${url}\n${headers.flat().join('\n')}\n${body.toString('latin1')}`);
+  #refuseStandIns(request: HttpRequest, step: string | undefined): void {
+    const standIns = standInsUsedBy(request, this.#options.handedOut);
     if (standIns.length === 0) return;
     for (const standIn of standIns) this.refusedStandIns.push({ standIn, ...labelOf({ step }) });
-    const message = `A ${method} request was not sent, because it holds ${standIns.join(', ')}, which stands in for a secret in a replay.\nRecord the call that obtains the secret too.`;
+    const message = `A ${request.method} request was not sent, because it holds ${standIns.join(', ')}, which stands in for a secret in a replay.\nRecord the call that obtains the secret too.`;
     throw this.#options.strict ? this.#fault(message) : new UserError(message);
   }
 

@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { UserError } from '../../support/user-error.js';
 import { writeFiles } from '../../support/write-files.js';
@@ -6,7 +7,7 @@ import { differOnlyInNoise } from '../compare-cassettes.js';
 import type { Cassette } from '../format.js';
 import { startRecording } from '../recorder.js';
 import type { CassetteSettings } from '../rules.js';
-import { Secrets } from '../secrets/secrets.js';
+import { Secrets, standInsIn } from '../secrets/secrets.js';
 import { type OpenCassette, outsideSession, type Placement } from '../session.js';
 
 export async function openForRecording(
@@ -16,7 +17,9 @@ export async function openForRecording(
 ): Promise<OpenCassette> {
   const known = new Secrets(settings);
   for (const outer of within) if (outer.secrets) known.learnIssuedIn(await outer.secrets());
-  const recorder = await startRecording({ ...settings, known, strict: true });
+  const replayed = within.filter((outer) => outer.mode === 'replay' && existsSync(outer.file));
+  const handedOut = new Set(replayed.flatMap((outer) => standInsIn(readFileSync(outer.file, 'utf8'))));
+  const recorder = await startRecording({ ...settings, known, handedOut, strict: true });
   const save = async (): Promise<void> => {
     const cassette = await recorder.finish();
     if (isOptional && cassette.calls.length === 0 && !cassette.env) return rm(file, { force: true });

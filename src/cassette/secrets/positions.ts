@@ -33,8 +33,9 @@ const LOOK_ALIKES: [name: RegExp, value: RegExp][] = [
 ];
 /** In JSON, a `code` is a credential only when it is being exchanged for a token. */
 const TOKEN_REQUEST = /"(?:grant_type|client_secret|redirect_uri|code_verifier)"/;
-/** A name in source code, such as `oauth2Token` or `config.v2.token`. */
-const IDENTIFIER = /^[a-z]{2,20}\d{0,3}(?:[A-Z._][a-z]{2,20}\d{0,3}){1,8}$|^[A-Z]{2,20}\d{0,3}(?:_[A-Z\d]{1,20}){1,8}$/;
+/** A name in source code, such as `oauth2Token`, `v2` or `S3_SECRET`. */
+const IDENTIFIER =
+  /^(?:[a-z]{1,20}\d{0,3}(?:[A-Z_][a-z]{2,20}\d{0,3}){1,8}|[a-z]+|v\d|[A-Z\d]{1,20}(?:_[A-Z\d]{1,20}){1,8})$/;
 const SCHEME = /^[A-Za-z][\w-]{1,30} +(?=\S)/;
 const SESSION_COOKIE = /sess|sid|auth|token|jwt|login|remember|srf|key|secret/i;
 
@@ -125,7 +126,7 @@ function* readValues(text: string, name: string, { lead, value, separator, decod
 }
 
 function isLiteral(value: string): boolean {
-  return isMixed(value) && !IDENTIFIER.test(value) && !readsAsWords(value);
+  return isMixed(value) && !value.split('.').every((part) => IDENTIFIER.test(part)) && !readsAsWords(value);
 }
 
 /** The position of a whole field of plain data, if its name makes it one. */

@@ -11,7 +11,7 @@ import { guessStandIn, readAmbient, readDeclared, readListed, type Variable, wor
 import { Vault } from './vault.js';
 
 export type { Fragment } from './fragments.js';
-export { standInsIn } from './stand-ins.js';
+export { standInsIn, standInsUsedBy } from './stand-ins.js';
 
 type Environment = Readonly<Record<string, string | undefined>>;
 

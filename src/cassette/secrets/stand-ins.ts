@@ -1,3 +1,6 @@
+import { mapStrings } from '../../support/values.js';
+import { tryParseJson } from '../bodies/json.js';
+import type { HttpRequest } from '../exchange.js';
 import { findEncoded } from './encodings.js';
 import { snakeCase } from './names.js';
 import { type Span, spanOf } from './spans.js';
@@ -26,6 +29,23 @@ export function standInsIn(text: string): string[] {
     return [];
   });
   return [...marks];
+}
+
+/**
+ * The stand-ins that a request uses in the place of secrets. One in the midst of a body's text may be only quoted, as in
+ * a diff of a fixture, so it counts only if a recording is known to have handed it out.
+ */
+export function standInsUsedBy({ url, headers, body }: HttpRequest, handedOut?: ReadonlySet<string>): string[] {
+  const [head, text] = [`${url}\n${headers.flat().join('\n')}`, body.toString('latin1')];
+  const all = standInsIn(`${head}\n${text}`);
+  if (all.length === 0) return all;
+  const values = [head];
+  mapStrings(tryParseJson(text) ?? text, (value) => {
+    if (/^(?:\w+ )?\S+$/.test(value)) values.push(value);
+    return value;
+  });
+  const used = new Set(standInsIn(values.join('\n')));
+  return all.filter((standIn) => used.has(standIn) || handedOut?.has(standIn));
 }
 
 export function findMarks(text: string): Span[] {

@@ -1,4 +1,4 @@
-import { type Cassette, isWrite } from '../../cassette/format.js';
+import { isWrite } from '../../cassette/format.js';
 import { standInsIn } from '../../cassette/secrets/stand-ins.js';
 import { partOf } from '../cassette-parts.js';
 import { type Earlier, versionsOf } from './earlier.js';
@@ -16,15 +16,15 @@ export class CredentialNeeded extends Error {
   }
 }
 
-export function refuseStandIns(step: string, value: unknown): void {
-  const [standIn] = standInsIn(JSON.stringify(value));
+/** A stand-in that no reused step handed on is only quoted, as in a diff of a fixture. */
+export function refuseStandIns(step: string, value: unknown, { handedOn }: LivePass): void {
+  const standIn = standInsIn(JSON.stringify(value)).find((found) => handedOn.has(found));
   if (standIn !== undefined) throw new CredentialNeeded(step, standIn);
 }
 
-/** Notes the stand-ins in a reused step's replies. A named secret is left out: live code reads its real value. */
-export function noteHandedOn(cassette: Cassette | undefined, { handedOn }: LivePass): void {
-  const replies = JSON.stringify(cassette?.calls.map(({ response }) => response) ?? []);
-  for (const standIn of standInsIn(replies)) if (!standIn.startsWith('__secret_')) handedOn.add(standIn);
+/** Notes the stand-ins in what a step took from an earlier recording. */
+export function noteHandedOn(reused: unknown, { handedOn }: LivePass): void {
+  for (const standIn of standInsIn(JSON.stringify(reused))) handedOn.add(standIn);
 }
 
 /** A handler that found out only after a write that it lacks a credential would have to send that write twice. */
@@ -33,7 +33,10 @@ export function refuseForeseenStandIns(step: string, { handedOn, reusable }: Liv
     .flatMap(({ cassette }) => (cassette ? partOf(cassette, step).calls : []))
     .map(({ request }) => request);
   if (handedOn.size === 0 || !requests.some(({ method }) => isWrite(method))) return;
-  const needed = standInsIn(JSON.stringify(requests)).find((standIn) => handedOn.has(standIn));
+  // Live code reads the real value of a named secret.
+  const needed = standInsIn(JSON.stringify(requests)).find(
+    (mark) => handedOn.has(mark) && !mark.startsWith('__secret_'),
+  );
   if (needed !== undefined) throw new CredentialNeeded(step, needed);
 }
 

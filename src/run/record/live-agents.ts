@@ -4,7 +4,7 @@ import { UserError } from '../../support/user-error.js';
 import type { JsonObject } from '../../support/values.js';
 import type { StepDefinition } from '../../workflow/definition.js';
 import { askedOfAgent } from '../run-log.js';
-import { refuseStandIns } from './credentials.js';
+import { noteHandedOn, refuseStandIns } from './credentials.js';
 import { versionsOf } from './earlier.js';
 import type { LivePass } from './live-pass.js';
 import { missingAnswer } from './plan.js';
@@ -29,6 +29,7 @@ export async function answerLive(question: AgentQuestion, submit: SubmitAnswer, 
   const given = plan.answers.get(step);
   if (given) {
     usage.how = 'answered';
+    noteHandedOn(given, pass);
     // The plan lets through an answer that does not fit only where refusals settle the step in the end.
     while (await learnAndSubmit(given));
     return;
@@ -37,7 +38,7 @@ export async function answerLive(question: AgentQuestion, submit: SubmitAnswer, 
   log.note(step, { model: models.label });
   if (await reuseAnswer(question, submit, pass)) return;
   usage.how = 'live';
-  refuseStandIns(step, question.prompt);
+  refuseStandIns(step, question.prompt, pass);
   const agents = await models.start();
   const spent = { requests: 0, inputTokens: 0, outputTokens: 0 };
   try {
@@ -59,6 +60,7 @@ async function reuseAnswer(question: AgentQuestion, submit: SubmitAnswer, pass: 
     const entry = entries.at(-1);
     if (!entry?.answer || !trusted || !wasAskedTheSame(entry, asked, forms)) continue;
     pass.usage.of(step).how = 'reused';
+    noteHandedOn(entry.answer, pass);
     log.note(step, { tool_calls: restoreRoot(entry.tool_calls, root) });
     for (const answer of [...(entry.refused ?? []), entry.answer] as JsonObject[]) {
       if (await submit(restoreRoot(answer, root))) continue;

@@ -4,6 +4,7 @@ import { UserError } from '../../support/user-error.js';
 import { isAlwaysMocked } from '../flow.js';
 import { enact } from '../outcomes.js';
 import { noteHandedOn, refuseForeseenStandIns, refuseStandIns } from './credentials.js';
+import { versionsOf } from './earlier.js';
 import { type LivePass, SpoiltByTrial } from './live-pass.js';
 import { formerReply, type Reused, type ReuseParts, reuseAttempt } from './step-reuse.js';
 
@@ -35,14 +36,15 @@ export async function prepareAttempt(
   if (reused) {
     if (reused.calls) recorder.adopt(reused.calls, { step, attempt });
     else pass.mockedSteps.add(step);
-    noteHandedOn(reused.calls, pass);
+    const entries = versionsOf(step, recordings).flatMap((version) => version.entries);
+    noteHandedOn([entries, reused.calls?.calls.map(({ response }) => response)], pass);
     usage.of(step).how = 'reused';
     pass.writes.noteReused(step);
     return reused.outcome;
   }
 
   usage.of(step).how = 'live';
-  refuseStandIns(step, call.params);
+  refuseStandIns(step, call.params, pass);
   if (call.kind === 'handler') refuseForeseenStandIns(step, pass);
   const isMocked = isAlwaysMocked(flow, step);
   if (call.kind === 'service' && call.method !== 'fetch')

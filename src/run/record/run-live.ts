@@ -40,10 +40,12 @@ export async function runLive(
   const { plan, host, secrets, forms, usage, writes } = session;
   const { flow } = plan;
   const halt = new Halt(host.signal);
+  const handedOn = new Set<string>();
   const recorder = await startRecording({
     ...flow.config,
     root: flow.root,
     known: secrets,
+    handedOut: handedOn,
     beforeSend: ({ method, url, step = 'run' }) =>
       halt.guard(step, async () => {
         if (step !== 'run') usage.of(step).calls += 1;
@@ -59,7 +61,7 @@ export async function runLive(
     notes,
     reusable,
     mockedSteps: new Set(),
-    handedOn: new Set(),
+    handedOn,
   };
   const checkpoints = new Checkpoints(pass, observed);
 

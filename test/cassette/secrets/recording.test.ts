@@ -160,6 +160,16 @@ test.each(['test', 'ollama', 'sk-test', 'not-needed', 'test-api-key'])(
   },
 );
 
+test('a request that only quotes a stand-in is sent, and replays', async () => {
+  const diff = '+  "authorization": "Bearer __secret_openai_api_key__",\n+  "token": "__redacted_login_token__"';
+  const { requests, replayed } = await recordAndReplay(
+    () => 'ok',
+    (url) => post(url, JSON.stringify({ diff })),
+  );
+  expect(JSON.parse(requests[0].body)).toEqual({ diff });
+  expect(replayed).toBe('ok');
+});
+
 test('settings that are only named like credentials keep their values', async () => {
   const settings = { JWT_ALGORITHM: 'HS256', REDIS_KEY: 'jobs', TOKEN_BUDGET: '5000', AUTH_STRATEGY: 'client-side' };
   const code = (url) => json(`${url}/${Object.keys(settings).map((name) => process.env[name])}`);
