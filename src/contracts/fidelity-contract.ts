@@ -7,7 +7,7 @@ import type { WorkflowDefinition } from '../workflow/definition.js';
 import { assertWired, type ContractAdapter, type ContractCase, type Rule, toCases } from './contract-case.js';
 import { expectFields, expectRejection, expectSame, expectThat, WiringGap } from './expect.js';
 import { storeReleaseLineLaw } from './release-line-law.js';
-import { CLAIMANT, EARLY, sampleEvidence } from './samples.js';
+import { CLAIMANT, DEFAULTED, EARLY, sampleEvidence } from './samples.js';
 
 export const RUN_STORE_FIDELITY_LAWS = [
   'FIDELITY_HONESTY',
@@ -90,15 +90,18 @@ const FIELD_RULES: (FidelityRule & { field: PersistedRunRecordField })[] = [
 
 const SINGLE_OWNER_RULE: FidelityRule = {
   law: 'CLAIM_SINGLE_OWNER',
-  name: 'of two claims of one step made at the same time, exactly one succeeds',
+  name: 'of two claims of one step made at the same time, exactly one succeeds, and no stale update undoes it',
   async check(bench) {
     const { store, stepName, definition } = bench;
-    const { id } = await createRun(bench);
+    const unclaimed = await createRun(bench);
+    const { id } = unclaimed;
     const claims = [store.claimStep(id, stepName, definition), store.claimStep(id, stepName, definition)];
-    const statuses = (await Promise.allSettled(claims)).map(({ status }) => status);
-    expectSame('the number of claims that succeeded', statuses.filter((each) => each === 'fulfilled').length, 1);
-    await expectRejection('the losing claim', Promise.all(claims), 'STATE_STEP_ALREADY_CLAIMED');
-    expectFields('the stored run', await store.get(id), { in_progress_steps: [stepName] });
+    await expectOneWinner('claim', claims, 'STATE_STEP_ALREADY_CLAIMED');
+    await expectRejection('an update of the run as it was before', store.update(unclaimed), 'STATE_SNAPSHOT_MISMATCH');
+    const claimed = await store.get(id);
+    expectFields('the stored run', claimed, { in_progress_steps: [stepName] });
+    const updates = [store.update({ ...claimed }), store.update({ ...claimed })];
+    await expectOneWinner('update', updates, 'STATE_SNAPSHOT_MISMATCH');
   },
 };
 
@@ -128,9 +131,11 @@ const OTHER_RULES: FidelityRule[] = [
     check: (bench) =>
       expectRoundTrip(bench, {
         evidence: [
-          sampleEvidence(bench.stepName, { driven_by: CLAIMANT }),
+          sampleEvidence(bench.stepName, { driven_by: CLAIMANT, diagnostics: DEFAULTED }),
           sampleEvidence(bench.stepName, {
             kind: 'gate_response',
+            responded_by: 'operator',
+            gate_message: 'Go on?',
             claim_proof: { proof: 'unverifiable', cause: 'no_claim' },
           }),
         ],
@@ -147,6 +152,12 @@ async function createRun({ store, definition }: Bench): Promise<RunRecord> {
   return (await store.create({ workflowId: definition.id, workflowVersion: definition.version, params: {} })).run;
 }
 
+async function expectOneWinner(call: string, racers: Promise<unknown>[], code: string): Promise<void> {
+  const winners = (await Promise.allSettled(racers)).filter(({ status }) => status === 'fulfilled');
+  expectSame(`the number of simultaneous ${call}s that succeeded`, winners.length, 1);
+  await expectRejection(`the losing ${call}`, Promise.all(racers), code);
+}
+
 async function expectRoundTrip(bench: Bench, fields: Partial<RunRecord>, alongside?: Partial<RunRecord>) {
   const run = await createRun(bench);
   await bench.store.update({ ...run, ...alongside, ...structuredClone(fields) });
@@ -157,7 +168,7 @@ async function expectHolder(bench: Bench, claimant: Attributed | undefined): Pro
   const { store, stepName, definition } = bench;
   const { id } = await createRun(bench);
   const before = Date.now();
-  await store.claimStep(id, stepName, definition, structuredClone(claimant));
+  const claimed = await store.claimStep(id, stepName, definition, structuredClone(claimant));
   const after = Date.now();
   const claim = own((await store.get(id)).claims, stepName);
   expectThat(claim !== undefined, `a claim on '${stepName}'`, claim);
@@ -165,4 +176,5 @@ async function expectHolder(bench: Bench, claimant: Attributed | undefined): Pro
   else expectThat(!('holder' in claim), 'the claim to have no holder key', claim);
   const since = Date.parse(claim.since ?? '');
   expectThat(since >= before && since <= after, "the claim's since to be a time during the call", claim.since);
+  expectSame('the claim read back', claim, own(claimed.claims, stepName));
 }

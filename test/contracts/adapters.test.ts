@@ -116,7 +116,7 @@ describe('a failure', () => {
     const store = runStoreWith({ wrap: () => ({ claimStep: () => new Promise(() => {}) }) });
     const makeCases = () => runStoreFidelityContract({ ...fidelityAdapter(store), timeoutMs: 20 });
     expect(await failuresOf(makeCases, 'CLAIM_SINGLE_OWNER')).toEqual([
-      'CLAIM_SINGLE_OWNER: of two claims of one step made at the same time, exactly one succeeds\n' +
+      'CLAIM_SINGLE_OWNER: of two claims of one step made at the same time, exactly one succeeds, and no stale update undoes it\n' +
         "Expected an answer within 20 ms (the adapter's timeoutMs), but claimStep did not return.",
     ]);
   });

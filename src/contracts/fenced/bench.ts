@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { RunRecord } from '../../engine/run-record.js';
 import type { RunFence, TraceFence } from '../../stores/fence.js';
-import type { TraceBufferStore, TraceEntry } from '../../stores/trace-buffer-store.js';
+import { FENCED_FUNCTIONS, type TraceBufferStore, type TraceEntry } from '../../stores/trace-buffer-store.js';
 import { errorCodeOf } from '../../support/error-code.js';
 import type { Rule } from '../contract-case.js';
 import { expectSame, outcomeOf, violation } from '../expect.js';
@@ -28,13 +28,14 @@ export interface Contents {
   sealed: string[][];
 }
 
+export const EMPTY: Contents = { live: [], sealed: [] };
 export const UNTOUCHED: Contents = { live: SEED, sealed: [] };
 
 /** What a seeded key holds once each function has acted on it. */
 export const AFTER: Record<FencedFunction, Contents> = {
   appendFenced: { live: [...SEED, ...BATCH], sealed: [] },
-  deleteFenced: { live: [], sealed: [] },
-  deleteAllForRunFenced: { live: [], sealed: [] },
+  deleteFenced: EMPTY,
+  deleteAllForRunFenced: EMPTY,
   sealFenced: { live: [], sealed: [SEED] },
 };
 
@@ -55,9 +56,19 @@ export class FencedBench {
     return this.adapter.fenceRunPark as FenceRunPark;
   }
 
+  /** Those that the store has. */
+  get fencedFunctions(): FencedFunction[] {
+    return [...FENCED_FUNCTIONS, 'sealFenced' as const].filter((name) => this.store[name]);
+  }
+
   async seededKey(key = this.adapter.makeKey()): Promise<TraceKey> {
     await this.store.append(key.runId, key.stepId, entriesNamed(SEED));
     return key;
+  }
+
+  /** Another step of the same run, seeded too. */
+  seededSibling(key: TraceKey): Promise<TraceKey> {
+    return this.seededKey({ ...key, stepId: `${key.stepId}-sibling` });
   }
 
   /** With `null`, the run does not exist. */

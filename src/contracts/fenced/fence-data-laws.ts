@@ -1,10 +1,10 @@
 import type { RunRecord } from '../../engine/run-record.js';
 import { evaluateFence, type TraceFence } from '../../stores/fence.js';
-import { FENCED_FUNCTIONS } from '../../stores/trace-buffer-store.js';
 import { expectFields, expectRejection, expectSame, show } from '../expect.js';
 import type { TraceKey } from './adapter.js';
 import {
   AFTER,
+  EMPTY,
   type FencedBench,
   type FencedFunction,
   type FencedRule,
@@ -102,8 +102,7 @@ export const FENCE_DATA_RULES: FencedRule[] = [
         const key = await bench.seededKey();
         const readCount = () => bench.adapter.fenceRuns.readCount(key.runId);
         const before = readCount();
-        const functions = only ? [only] : [...FENCED_FUNCTIONS, 'sealFenced' as const];
-        for (const fenced of functions.filter((each) => bench.store[each])) {
+        for (const fenced of only ? [only] : bench.fencedFunctions) {
           for (const fence of fences) await expectMalformed(bench, fenced, key, fence);
         }
         expectSame('the number of reads of the run', readCount() - before, 0);
@@ -131,12 +130,16 @@ function verdictRule(fenced: FencedFunction, { fence, holds, fails }: Scenario):
     name: `${fenced} acts when ${fence.kind} holds, and otherwise throws evaluateFence's error and writes nothing`,
     needs: needsOf(fenced),
     async check(bench) {
+      const otherRun = await bench.seededKey();
       for (const state of holds) {
         const key = await bench.seededKey();
+        const sibling = await bench.seededSibling(key);
         await bench.setRun(key, STATES[state](key));
         await bench.call(fenced, key, fence);
         await bench.expectContents(`when the run is ${state}`, key, AFTER[fenced]);
+        await bench.expectContents('of another step', sibling, fenced === 'deleteAllForRunFenced' ? EMPTY : UNTOUCHED);
       }
+      await bench.expectContents('of another run', otherRun, UNTOUCHED);
       const key = await bench.seededKey();
       for (const state of fails) {
         await bench.setRun(key, STATES[state](key));

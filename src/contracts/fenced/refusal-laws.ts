@@ -1,5 +1,4 @@
 import { FsIoError } from '../../stores/fs-io-error.js';
-import { FENCED_FUNCTIONS } from '../../stores/trace-buffer-store.js';
 import { expectRejection, expectSame, showError, violation } from '../expect.js';
 import { AFTER, BATCH, type FencedFunction, type FencedRule, PASSING, REFUSING, SEED, UNTOUCHED } from './bench.js';
 
@@ -44,7 +43,7 @@ export const REFUSAL_RULES: FencedRule[] = [
     needs: ['fenced', 'park'],
     async check(bench) {
       const key = await bench.seededKey();
-      for (const fenced of FENCED_FUNCTIONS) {
+      for (const fenced of bench.fencedFunctions) {
         const cause = Object.assign(new Error('permission denied'), { code: 'EACCES' });
         const injected = new FsIoError(`runs/${key.runId}.json`, cause);
         bench.park.failNextRead(key.runId, injected);

@@ -1,6 +1,6 @@
 import { SEALED_ARTIFACTS_LIMIT_PER_STEP } from '../../stores/trace-buffer.js';
 import { expectFields, expectRejection, expectSame, expectThat } from '../expect.js';
-import { BATCH, entriesNamed, type FencedRule, PASSING, REFUSING, SEED, UNTOUCHED } from './bench.js';
+import { BATCH, EMPTY, entriesNamed, type FencedRule, PASSING, REFUSING, SEED, UNTOUCHED } from './bench.js';
 
 // Out of alphabetical and time order, and with a repeat, so that sorting or merging shows.
 const VERBATIM_BATCHES = [
@@ -21,7 +21,7 @@ export const SEAL_RULES: FencedRule[] = [
       expectFields('the result', await bench.call('sealFenced', key, PASSING), { sealed: false, reason: 'absent' });
       await bench.setRun(key);
       await expectRejection('sealFenced under a live run', bench.call('sealFenced', key, REFUSING), 'STATE_RUN_BUSY');
-      await bench.expectContents('after sealing nothing', key, { live: [], sealed: [] });
+      await bench.expectContents('after sealing nothing', key, EMPTY);
     },
   },
   {
@@ -52,13 +52,16 @@ export const SEAL_RULES: FencedRule[] = [
   },
   {
     law: 'SEAL',
-    name: 'deleteAllForRun removes sealed artifacts too',
+    name: 'deleteAllForRun, fenced or not, removes and counts sealed artifacts too',
     needs: ['seal'],
     async check(bench) {
-      const key = await bench.seededKey();
-      await bench.call('sealFenced', key, PASSING);
-      await bench.store.deleteAllForRun(key.runId);
-      await bench.expectContents('after deleteAllForRun', key, { live: [], sealed: [] });
+      for (const sweep of ['deleteAllForRun', 'deleteAllForRunFenced'] as const) {
+        const key = await bench.seededKey();
+        await bench.call('sealFenced', key, PASSING);
+        const { bytes } = await bench.store.statAllForRun(key.runId);
+        expectFields(`the result of ${sweep}`, await bench.store[sweep](key.runId, PASSING), { bytes_deleted: bytes });
+        await bench.expectContents(`after ${sweep}`, key, EMPTY);
+      }
     },
   },
   {
@@ -76,6 +79,8 @@ export const SEAL_RULES: FencedRule[] = [
       const result = await bench.call('sealFenced', key, PASSING);
       expectFields('the seal past the limit', result, { sealed: false, reason: 'capped' });
       await bench.expectContents('after the capped seal', key, { live: SEED, sealed: rounds });
+      const numbers = (await bench.store.listSealedForRun(key.runId)).map(({ seq }) => seq);
+      expectSame("the artifacts' seq, sorted", numbers.sort(), [...rounds.keys()]);
     },
   },
   {
@@ -85,6 +90,10 @@ export const SEAL_RULES: FencedRule[] = [
     async check({ store, adapter }) {
       const { runId, stepId } = adapter.makeKey();
       for (const batch of VERBATIM_BATCHES) await store.append(runId, stepId, structuredClone(batch));
+      const live = await store.read(runId, stepId);
+      const written = live.map(({ event, timestamp, data }) => ({ event, timestamp, data }));
+      expectSame('the live entries', written, VERBATIM_BATCHES.flat());
+      expectSame('the result of readAllForRun', await store.readAllForRun(runId), { [stepId]: live });
       await store.sealFenced(runId, stepId, PASSING);
       const [artifact] = await store.listSealedForRun(runId);
       const batches = artifact?.lines.map(({ entries }) => entries);

@@ -2,7 +2,7 @@ import { BUFFER_BACKSTOP_COUNT, BUFFER_LIMIT_COUNT } from '../../stores/trace-bu
 import type { TraceAppendResult } from '../../stores/trace-buffer-store.js';
 import { expectFields, expectRejection, expectSame, expectThat } from '../expect.js';
 import type { TraceKey } from './adapter.js';
-import { type FencedBench, type FencedRule, PASSING } from './bench.js';
+import { BATCH, entriesNamed, type FencedBench, type FencedRule, PASSING } from './bench.js';
 
 /** Two writers of this many fit under the key's limit, and three do not. */
 const OVER_A_THIRD = Math.floor(BUFFER_BACKSTOP_COUNT / 3) + 10;
@@ -21,6 +21,9 @@ export const WRITER_RULES: FencedRule[] = [
       expectFields('the entry from append', plain, { event: 'plain', _nonce: 'writer-a' });
       expectFields('the entry from appendFenced', fenced, { event: 'fenced', _nonce: 'writer-b' });
       expectThat(bare !== undefined && !('_nonce' in bare), 'the bare entry to have no _nonce key', bare);
+      await store.sealFenced(runId, stepId, PASSING);
+      const nonces = (await store.listSealedForRun(runId))[0]?.lines.map(({ nonce }) => nonce);
+      expectSame('the nonces of the sealed batches', nonces, ['writer-a', 'writer-b', undefined]);
     },
   },
   {
@@ -34,6 +37,10 @@ export const WRITER_RULES: FencedRule[] = [
       const second = await write(bench, key, 'writer-b', count);
       expectFields("the second writer's result", second, { buffer_count: count, file_count: 2 * count });
       await expectFull(write(bench, key, 'writer-a', 2), 'writer');
+      const fenced = bench.store.appendFenced(key.runId, key.stepId, entriesNamed(BATCH), PASSING, {
+        writerNonce: 'writer-a',
+      });
+      await expectFull(fenced, 'writer');
     },
   },
   {

@@ -24,8 +24,8 @@ export const EXPIRES_TO_DEFAULT: Partial<PendingGate> = {
 export const EXPIRES_TO_ABORT: Partial<PendingGate> = { expires_at: DUE.toISOString(), on_expiry: 'abort' };
 
 export function gateOn(step: string, fields: Partial<PendingGate> = {}): PendingGate {
-  const choices = ['approve', 'reject'];
-  return { gate_id: `gate-${step}`, step_name: step, preview: { ok: true }, choices, opened_at: EARLY, ...fields };
+  const shown = { preview: { ok: true }, choices: ['approve', 'reject'], resolved_message: 'Go on?' };
+  return { gate_id: `gate-${step}`, step_name: step, ...shown, opened_at: EARLY, ...fields };
 }
 
 export function answer(step: string, choice = 'approve', fields: Partial<SettleGateDelta> = {}): SettleGateDelta {

@@ -1,17 +1,23 @@
 import { expectFields, expectSame } from '../expect.js';
-import { sampleEvidence } from '../samples.js';
+import { DEFAULTED, sampleEvidence } from '../samples.js';
 import { changeSteps, onRun, type SettlementRule, TWO_STEPS } from './bench.js';
-import { DUE, EXPIRES_TO_ABORT, EXPIRES_TO_DEFAULT, expire, gateOn, NOT_YET_DUE } from './deltas.js';
+import { answer, DUE, EXPIRES_TO_ABORT, EXPIRES_TO_DEFAULT, expire, gateOn, NOT_YET_DUE } from './deltas.js';
 import { gateBesideSibling } from './gate-laws.js';
 import type { Applied, RunUnderTest } from './run-under-test.js';
 
 const BY_TIMEOUT = { token: 'gate-a', outcome: 'gate', choice: 'reject', resolved_by: 'timeout' } as const;
 
 export const EXPIRY_RULES: SettlementRule[] = [
-  onRun('EXPIRE_ARM_MATRIX', 'a gate that is not due at the given time is not_expired', {}, async (run) => {
-    await run.openGate('a', EXPIRES_TO_ABORT);
-    await run.refuse(expire('a'), 'not_expired', { now: NOT_YET_DUE });
-  }),
+  onRun(
+    'EXPIRE_ARM_MATRIX',
+    'a gate not due at the given time is not_expired, and takes an answer',
+    {},
+    async (run) => {
+      await run.openGate('a', EXPIRES_TO_ABORT);
+      await run.refuse(expire('a'), 'not_expired', { now: NOT_YET_DUE });
+      await run.apply(answer('a'), NOT_YET_DUE);
+    },
+  ),
   ...[EXPIRES_TO_DEFAULT, EXPIRES_TO_ABORT].map((gate) =>
     onRun('EXPIRE_ARM_MATRIX', `repeating an expiry to '${gate.on_expiry}' is already_settled`, {}, async (run) => {
       await letExpire(run, gate);
@@ -58,8 +64,7 @@ export const EXPIRY_RULES: SettlementRule[] = [
     expectFields('the last entry', stored.evidence.at(-1), { responded_by: 'timeout', resolution: 'expired_abort' });
   }),
   onRun('EXPIRE_ABORT_CASCADE', "an expiry to 'abort' writes no defaulted_steps", TWO_STEPS, async (run) => {
-    const diagnostics = { input_token_estimate: 0, precondition_trace: [], settled_by_default: true };
-    await run.finish('b', 'complete', { evidence: [sampleEvidence('b', { diagnostics })] });
+    await run.finish('b', 'complete', { evidence: [sampleEvidence('b', { diagnostics: DEFAULTED })] });
     const result = await letExpire(run, EXPIRES_TO_ABORT);
     expectFields("the result's run", result.run, { defaulted_steps: undefined });
     await run.expectStored({ defaulted_steps: undefined });

@@ -4,7 +4,7 @@ import { expectFields, expectSame } from '../expect.js';
 import { EARLY } from '../samples.js';
 import type { SettlementLaw } from './adapter.js';
 import { onRun, type SettlementRule, type Shape, TWO_STEPS } from './bench.js';
-import { answer, lease, mark } from './deltas.js';
+import { answer, DUE, lease, mark } from './deltas.js';
 import { type Applied, REOPENED, type RunUnderTest } from './run-under-test.js';
 
 const ALWAYS: Shape = { finalizers: { fin: 'always' } };
@@ -82,6 +82,7 @@ export const FINALIZER_RULES: SettlementRule[] = [
           run_phase: 'completed',
           sealed_by,
         });
+        expectFields('the last entry', stored.evidence.at(-1), { step_id: 'fin' });
       },
     ),
   ),
@@ -101,8 +102,10 @@ export const FINALIZER_RULES: SettlementRule[] = [
   ),
   onRun('SELF_IMAGE_IDEMPOTENCE', 'a lease does not apply to the record that it made', ALWAYS, async (run) => {
     await run.finish('a');
-    await run.apply(lease('fin'));
-    await run.refuse(lease('fin'), 'already_leased');
+    const { stored } = await run.apply(lease('fin'), DUE);
+    await run.refuse(lease('fin'), 'already_leased', { now: DUE });
+    const lease_deadline = new Date(DUE.getTime() + lease('fin').leaseSeconds * 1000).toISOString();
+    expectFields('the stored ledger entry', stored.finalizer_ledger?.fin, { lease_deadline });
   }),
   onRun('SELF_IMAGE_IDEMPOTENCE', 'a mark does not apply to the record that it made', ALWAYS, async (run) => {
     await run.finish('a');

@@ -40,6 +40,8 @@ const RELATIONS: Relation[] = [
     name: 'a token in a store that keeps no claims',
     verdict: { proof: 'unverifiable', cause: 'store_keeps_no_claims' },
     token: () => 'any',
+    // Such a store promises nothing, and may still have kept this one.
+    claims: {},
     need: 'no claims',
   },
 ];

@@ -78,6 +78,7 @@ export const SEAL_RULES: SettlementRule[] = [
 
   onRun('STAMP_PRESERVES_UPDATED_AT', 'a refused stamp leaves updated_at alone', STAMPING, async (run) => {
     const { updated_at } = await run.edit(ENDED);
+    await clockPast(updated_at);
     await run.stamp(COMPLETE);
     await run.expectStored({ updated_at });
   }),
@@ -107,9 +108,11 @@ export const SEAL_RULES: SettlementRule[] = [
     STAMPING,
     async (run) => {
       await run.edit(ENDED);
-      await run.expectUnchangedBy(() =>
-        expectRejection('the stamp', run.stamp(COMPLETE, -1), 'STATE_SNAPSHOT_MISMATCH'),
-      );
+      for (const offset of [-1, 1]) {
+        await run.expectUnchangedBy(() =>
+          expectRejection('the stamp', run.stamp(COMPLETE, offset), 'STATE_SNAPSHOT_MISMATCH'),
+        );
+      }
     },
   ),
   onRun('STAMP_RETURNS_NOT_THROWS_PREDICATES', 'stamping a live run returns not_terminal', STAMPING, (run) =>
@@ -167,7 +170,7 @@ function expectStampRefused(run: RunUnderTest, reason: string): Promise<void> {
   });
 }
 
-/** A run seeded in this very millisecond would hide a store that sets `updated_at` to now. */
+/** A run written in this very millisecond would hide a store that sets `updated_at` to now. */
 async function clockPast(time: string): Promise<void> {
   if (Date.now() === Date.parse(time)) await setTimeout(2);
 }

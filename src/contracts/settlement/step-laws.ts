@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { frozenCopy } from '../../engine/copies.js';
 import { COMPLETED_REASON } from '../../engine/run-phase.js';
-import type { RunPhase } from '../../engine/run-record.js';
+import type { RunPhase, RunRecord } from '../../engine/run-record.js';
 import { applySettlement } from '../../engine/settlement/apply-settlement.js';
 import { expectFields, expectSame } from '../expect.js';
 import { storeReleaseLineLaw } from '../release-line-law.js';
-import { EARLY, sampleEvidence } from '../samples.js';
+import { DEFAULTED, EARLY, sampleEvidence } from '../samples.js';
 import { onRun, type SettlementRule, TWO_STEPS } from './bench.js';
 import { DUE, HOLDS } from './deltas.js';
 import { ENDED, REOPENED } from './run-under-test.js';
@@ -40,11 +40,15 @@ export const STEP_RULES: SettlementRule[] = [
   }),
   onRun(
     'OWNERSHIP_REFUSAL',
-    'a wrong token is claim_lost, and nothing is recorded',
+    'a wrong token, or that of an earlier claim, is claim_lost, and nothing is recorded',
     { needs: ['claims'] },
     async (run) => {
       await run.claim('a');
       await run.refuse(run.settling('a', 'complete', { claimToken: 'another' }), 'claim_lost');
+      const late = run.settling('a');
+      await run.apply(run.releasing('a'));
+      await run.claim('a');
+      await run.refuse(late, 'claim_lost');
     },
   ),
   onRun('TERMINAL_REFUSAL', 'an unsettled, unclaimed step of an ended run is run_terminal', TWO_STEPS, async (run) => {
@@ -93,8 +97,9 @@ export const STEP_RULES: SettlementRule[] = [
         const pure = applySettlement(await run.get(), delta, run.definition, options);
         const { stored, ...result } = await run.apply(delta, DUE);
         const expected = { ...pure.run, version: stored.version, updated_at: stored.updated_at };
-        expectSame('the result', result, { ...pure, run: expected });
-        expectSame('the stored run', stored, expected);
+        const kept = (record: RunRecord) => (options.storeKeepsClaims ? record : { ...record, claims: undefined });
+        expectSame('the result', { ...result, run: kept(result.run) }, { ...pure, run: kept(expected) });
+        expectSame('the stored run', kept(stored), kept(expected));
       },
     ),
   ),
@@ -102,10 +107,11 @@ export const STEP_RULES: SettlementRule[] = [
     'RESULT_AS_APPLIED',
     'the result is the record as applied, even where a read drops a field',
     {},
-    async (run) => {
-      const diagnostics = { input_token_estimate: 0, precondition_trace: [], settled_by_default: true };
-      const result = await run.finish('a', 'complete', { evidence: [sampleEvidence('a', { diagnostics })] });
+    async (run, { store }) => {
+      const result = await run.finish('a', 'complete', { evidence: [sampleEvidence('a', { diagnostics: DEFAULTED })] });
       expectFields("the result's run", result.run, { defaulted_steps: ['a'], version: result.stored.version });
+      const isDeclared = new Set(store.persistedRunRecordFields).has('defaulted_steps');
+      if (isDeclared) await run.expectStored({ defaulted_steps: ['a'] });
     },
   ),
   onRun(
@@ -144,7 +150,9 @@ export const STEP_RULES: SettlementRule[] = [
   }),
   onRun('RELEASE_IDEMPOTENT', 'a release drops the claim, settles nothing and ends nothing', {}, async (run) => {
     await run.claim('a');
-    const { stored } = await run.apply(run.releasing('a'));
+    const block = { requirement: { kind: 'handler', name: 'quote' }, code: 'ENGINE_HANDLER_NOT_REGISTERED' } as const;
+    const { stored, run: written } = await run.apply({ ...run.releasing('a'), capabilityBlock: block }, DUE);
+    expectFields("the result's run", written, { capability_blocks: { a: { ...block, at: DUE.toISOString() } } });
     expectSame('the stored claim on the step', stored.claims?.a, undefined);
     expectSame('the stored settled entry of the step', stored.settled?.a, undefined);
     await run.expectStored({ in_progress_steps: [], terminal_state: false });
