@@ -1,4 +1,5 @@
 import type { ServiceResponse } from '../engine/extensions.js';
+import type { WorkflowError } from '../engine/workflow-error.js';
 import type { JsonObject } from '../support/values.js';
 import { adapterError } from './adapter-error.js';
 import { type JsonReply, requestJson } from './request-json.js';
@@ -11,12 +12,37 @@ export interface Reply<Data> extends ServiceResponse {
 
 /** The part of GitHub's REST API that lies under one repository, for one call of the adapter. */
 export class RepositoryApi {
+  readonly #baseUrl: string;
+  readonly #repo: string;
   readonly #root: string;
   readonly #init: RequestInit;
 
   constructor(baseUrl: string, repo: string, init: RequestInit) {
+    this.#baseUrl = baseUrl;
+    this.#repo = repo;
     this.#root = `${baseUrl}/repos/${repo}`;
     this.#init = init;
+  }
+
+  /** The same API, for another repository. */
+  of(repo: string): RepositoryApi {
+    return new RepositoryApi(this.#baseUrl, repo, this.#init);
+  }
+
+  /** Runs a GraphQL query that takes `$owner` and `$name`. Resolves to nothing if the server has no GraphQL. */
+  async query<Data>(query: string, variables: JsonObject): Promise<Data | undefined> {
+    const [owner, name] = this.#repo.split('/').map(decodeURIComponent);
+    const body = JSON.stringify({ query, variables: { owner, name, ...variables } });
+    // GitHub Enterprise Server has REST at /api/v3 and GraphQL at /api/graphql.
+    const url = `${this.#baseUrl.replace(/\/v3$/, '')}/graphql`;
+    const reply = await requestJson(url, { ...this.#init, method: 'POST', body }).catch((error: WorkflowError) => {
+      if (error.details?.status !== 404) throw error;
+    });
+    if (!reply) return undefined;
+    const { data, errors } = reply.data as { data?: Data; errors?: { message: string }[] };
+    if (data && !errors?.length) return data;
+    const reason = errors?.map(({ message }) => message).join(' ') || 'the reply has no data';
+    throw adapterError('ENGINE_ADAPTER_FAILED', `GitHubAdapter: the GraphQL query failed: ${reason}`);
   }
 
   async get<Data>(path: string, notFound = NOT_FOUND): Promise<Reply<Data>> {
@@ -48,10 +74,16 @@ export class RepositoryApi {
   }
 }
 
-/** A link to another origin is not followed, because the token would go with it. */
+/** Through a proxy, links name GitHub itself. The token goes to no other origin, so such a link gives only its query. */
 function nextPage(linkHeader: string | null, current: string): string | undefined {
   const link = /<([^<>]*)>;\s*rel="?next\b/.exec(linkHeader ?? '')?.[1];
   if (link === undefined) return undefined;
   const next = new URL(link, current);
-  return next.origin === new URL(current).origin ? next.href : undefined;
+  const { origin, search } = new URL(current);
+  if (next.origin === origin) return next.href;
+  if (next.search !== '' && next.search !== search) return new URL(next.search, current).href;
+  throw adapterError(
+    'ENGINE_ADAPTER_FAILED',
+    `GitHubAdapter: the list goes on at ${next.origin}, where the token is not sent. Check config.base_url.`,
+  );
 }

@@ -2,6 +2,7 @@ import type { ServiceResponse } from '../engine/extensions.js';
 import type { JsonObject } from '../support/values.js';
 import { adapterError } from './adapter-error.js';
 import type { RepositoryApi } from './github-api.js';
+import { linkedIssues } from './github-linked-issues.js';
 
 export type Operations = Record<string, (api: RepositoryApi, params: JsonObject) => Promise<ServiceResponse>>;
 
@@ -10,6 +11,7 @@ interface PullRequest {
   body: string | null;
   base: { ref: string };
   head: { sha: string };
+  changed_files: number;
 }
 
 interface Comment {
@@ -25,6 +27,7 @@ interface ReviewComment extends Comment {
   original_line?: number | null;
 }
 
+const MOST_FILES_LISTED = 3000;
 const FILE_NOT_FOUND =
   'File not found. Check the repo, the path and the ref, and that the token can read the repository.';
 
@@ -33,6 +36,10 @@ export const FETCH_OPERATIONS: Operations = {
     const path = `pulls/${segment(params, 'pr_number')}`;
     const { data: files } = await api.list<{ filename: string; patch?: string }>(`${path}/files`);
     const { status, data: pull } = await api.get<PullRequest>(path);
+    if (files.length === MOST_FILES_LISTED && pull.changed_files > files.length) {
+      const problem = `the pull request changes ${pull.changed_files} files, and GitHub lists only ${files.length}`;
+      throw adapterError('ENGINE_ADAPTER_FAILED', `GitHubAdapter: ${problem}`);
+    }
     const patches = files.map(({ filename, patch }) => `--- ${filename}\n${patch ?? '(binary file, not shown)'}`);
     const data = {
       diff_text: patches.join('\n\n'),
@@ -45,7 +52,7 @@ export const FETCH_OPERATIONS: Operations = {
     return { status, data };
   },
 
-  get_linked_issues: (api, params) => api.list(`issues?pr=${segment(params, 'pr_number')}`),
+  get_linked_issues: (api, params) => linkedIssues(api, segment(params, 'pr_number')),
 
   get_issue: (api, params) => api.get(`issues/${segment(params, 'issue_number')}`),
 

@@ -26,13 +26,13 @@ describe("on GitHub's recorded replies", () => {
     });
   }
 
-  test('a list is read to its last page', async () => {
+  test("a server with no GraphQL gets Realm's request for linked issues, read to its last page", async () => {
     const pages = scenario('paginate-issues');
-    const { call, requests } = await serveInTurn(pages);
+    const { call, requests } = await serveInTurn([{ status: 404, headers: {}, response: {} }, ...pages]);
 
     expect(await call('fetch', 'get_linked_issues', { pr_number: 7 })).toEqual(pages.flatMap((page) => page.response));
     const laterPaths = pages.slice(1).map(({ path }) => path);
-    expect(requests.map(({ url }) => url)).toEqual(['/repos/acme/shop/issues?pr=7', ...laterPaths]);
+    expect(requests.map(({ url }) => url)).toEqual(['/graphql', '/repos/acme/shop/issues?pr=7', ...laterPaths]);
     expect(requests.at(-1).headers).toMatchObject({ authorization: 'Bearer made-up', accept: 'application/json' });
   });
 
@@ -136,15 +136,68 @@ test.each([
   expect(requests).toEqual([]);
 });
 
-test('a link to another origin, or back to a page that was read, is not followed', async () => {
-  const other = await startServer(() => [{ number: 2 }]);
-  const { call } = await serve(({ url }, response) => {
-    response.setHeader('link', `<${url.endsWith('1') ? other.url : url}>; rel="next"`);
-    return [{ number: 1 }];
+describe('paging', () => {
+  const bodies = async (call) =>
+    (await call('fetch', 'get_issue_comments', { issue_number: 1 })).map(({ body }) => body);
+  const linkingTo = (link) =>
+    serve(({ url }, response) => {
+      if (url.endsWith('?page=2')) return [{ body: 'second' }];
+      response.setHeader('link', `<${link ?? url}>; rel="next"`);
+      return [{ body: 'first' }];
+    });
+
+  test('the page that a link to another origin names is asked of our own', async () => {
+    const other = await startServer(() => []);
+    const { call, requests } = await linkingTo(`${other.url}/repositories/1/issues/1/comments?page=2`);
+    expect(await bodies(call)).toEqual(['first', 'second']);
+    expect(requests[1].url).toBe('/repos/acme/shop/issues/1/comments?page=2');
+    expect(other.requests).toEqual([]);
   });
-  expect(await call('fetch', 'get_linked_issues', { pr_number: 1 })).toEqual([{ number: 1 }]);
-  expect(await call('fetch', 'get_linked_issues', { pr_number: 2 })).toEqual([{ number: 1 }]);
-  expect(other.requests).toEqual([]);
+
+  test('a list is never cut short in silence', async () => {
+    const other = await startServer(() => []);
+    await expect(bodies((await linkingTo(`${other.url}/more`)).call)).rejects.toThrow(`goes on at ${other.url}`);
+    expect(other.requests).toEqual([]);
+
+    const { call } = await serve(({ url }) =>
+      url.endsWith('/files') ? Array(3000).fill({}) : { changed_files: 3001 },
+    );
+    await expect(call('fetch', 'get_pr_diff', { pr_number: 1 })).rejects.toThrow('changes 3001 files');
+  });
+
+  test('a link back to a page that was read ends the list', async () => {
+    expect(await bodies((await linkingTo()).call)).toEqual(['first']);
+  });
+});
+
+describe('get_linked_issues', () => {
+  test('gives the issues that the pull request closes, in any repository, and no others', async () => {
+    const { url, requests } = await startServer(({ url, body }) => {
+      if (url !== '/api/graphql') return { url };
+      const { after } = JSON.parse(body).variables;
+      const nodes = [{ number: after ? 9 : 3, repository: { nameWithOwner: after ? 'acme/site' : repo } }];
+      const closingIssuesReferences = { nodes, pageInfo: { hasNextPage: !after, endCursor: 'c1' } };
+      return { data: { repository: { pullRequest: { closingIssuesReferences } } } };
+    });
+    const adapter = new GitHubAdapter('github', { base_url: `${url}/api/v3` });
+
+    expect(await adapter.fetch('get_linked_issues', { repo, pr_number: '7' }, {})).toEqual({
+      status: 200,
+      data: [{ url: '/api/v3/repos/acme/shop/issues/3' }, { url: '/api/v3/repos/acme/site/issues/9' }],
+    });
+    expect(JSON.parse(requests[0].body).variables).toEqual({ owner: 'acme', name: 'shop', number: 7, after: null });
+  });
+
+  test.each([
+    [200, { data: { repository: null }, errors: [{ message: 'No such repository.' }] }, 'No such repository.'],
+    [401, {}, 'HTTP 401'],
+  ])('fails when the query does, with status %i', async (status, reply, message) => {
+    const { call, requests } = await serve((_request, response) =>
+      response.writeHead(status).end(JSON.stringify(reply)),
+    );
+    await expect(call('fetch', 'get_linked_issues', { pr_number: 7 })).rejects.toThrow(message);
+    expect(requests).toHaveLength(1);
+  });
 });
 
 test('a 404 on a fetch says what to check', async () => {

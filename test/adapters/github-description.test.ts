@@ -45,17 +45,15 @@ describe.skipIf(!FILE)("against GitHub's API description (set REALM_REPLAY_GITHU
   }
 
   test.each([
-    ['fetch', 'get_pr_diff', []],
-    // GitHub has no such filter, and lists every open issue. Realm sends it all the same.
-    ['fetch', 'get_linked_issues', ['pr']],
-    ['fetch', 'get_issue', []],
-    ['fetch', 'get_issue_comments', []],
-    ['fetch', 'get_file_contents', []],
-    ['fetch', 'get_pr_review_comments', []],
-    ['create', 'post_comment', []],
-    ['create', 'apply_labels', []],
-    ['update', 'set_pr_description', []],
-  ])('%s %s sends what is described, and finds its fields in the example reply', async (method, name, unknownQuery) => {
+    ['fetch', 'get_pr_diff'],
+    ['fetch', 'get_issue'],
+    ['fetch', 'get_issue_comments'],
+    ['fetch', 'get_file_contents'],
+    ['fetch', 'get_pr_review_comments'],
+    ['create', 'post_comment'],
+    ['create', 'apply_labels'],
+    ['update', 'set_pr_description'],
+  ])('%s %s sends what is described, and finds its fields in the example reply', async (method, name) => {
     const { url, requests } = await startServer((request) => exampleReply(endpointOf(request)));
     const { data } = await new GitHubAdapter('github', { base_url: url })[method](name, PARAMS, {});
 
@@ -64,7 +62,7 @@ describe.skipIf(!FILE)("against GitHub's API description (set REALM_REPLAY_GITHU
       const { parameters, requestBody } = endpointOf(request);
       const known = parameters.map((parameter) => resolve(parameter).name);
       const sent = [...new URL(request.url, url).searchParams.keys()];
-      expect(sent.filter((key) => !known.includes(key))).toEqual(unknownQuery);
+      expect(sent.filter((key) => !known.includes(key))).toEqual([]);
       if (request.method === 'GET') continue;
       const { schema } = requestBody.content['application/json'];
       expect(new Ajv({ strict: false }).validate(schema, JSON.parse(request.body))).toBe(true);
