@@ -36,5 +36,7 @@ function outermostBraces(text: string): { start: number; end: number }[] {
       spans.push({ start, end: at + 1 });
     }
   }
-  return spans;
+  // An object that never closes is broken JSON, and a whole object inside it is a part of the answer, not the answer.
+  const broken = open.find((start) => /^\{\s*"/.test(text.slice(start, start + 80))) ?? text.length;
+  return spans.filter(({ start }) => start < broken);
 }

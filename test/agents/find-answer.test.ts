@@ -10,6 +10,7 @@ test.each([
   ['one that quotes a fence', '{"a":"```json\\n{}\\n```"}', { a: '```json\n{}\n```' }],
   ['one after a stray brace and quote', 'A { and a 5" nail.\n{"a":"}"} and {name}', { a: '}' }],
   ['no part of a broken one', '{"a":{"b":1},}', undefined],
+  ['no part of one that never closes', '{\n  "ok": false, "detail": {"ok": true}', undefined],
   ['none in prose', 'No.', undefined],
 ])('finds %s', (_name, text, answer) => {
   expect(findAnswer(text)).toEqual(answer);
