@@ -13,7 +13,9 @@ export type Block = { lines: string[] } | { pieces: Piece[] };
 const MOST_LINE_EDITS = 1000;
 const MOST_WORD_EDITS = 400;
 const MOST_TEXT_BY_WORD = 100_000;
+// Each token and each changed line costs an object or more, so these bound the memory.
 const MOST_TOKENS = 800_000;
+const MOST_LINES_BY_WORD = 50_000;
 
 const LINES = /[^\n]*\n|[^\n]+/g;
 const WORDS = /[\p{Ideographic}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{M}\p{N}_]{1,200}| +|./gsu;
@@ -28,7 +30,8 @@ export function diffText(before: string, after: string): Block[] {
       continue;
     }
     const [removed, added] = [run.removed.join(''), run.added.join('')];
-    blocks.push({ pieces: allowance > 0 ? diffWords(removed, added) : replaced(removed, added) });
+    const byWord = allowance > 0 && Math.max(run.removed.length, run.added.length) <= MOST_LINES_BY_WORD;
+    blocks.push({ pieces: byWord ? diffWords(removed, added) : replaced(removed, added) });
     allowance -= removed.length + added.length;
   }
   return blocks;
@@ -39,7 +42,7 @@ type Run = { same: string[] } | { removed: string[]; added: string[] };
 /** Where as many lines came as went, each is compared with the one in its place. */
 function diffLines(before: string[], after: string[]): Run[] {
   return diffTokens(before, after, MOST_LINE_EDITS).flatMap((run): Run[] => {
-    if ('same' in run || run.removed.length !== run.added.length) return [run];
+    if ('same' in run || run.removed.length !== run.added.length || run.added.length > MOST_LINES_BY_WORD) return [run];
     const runs: Run[] = [];
     for (const [index, line] of run.removed.entries()) {
       const last = runs.at(-1);

@@ -27,3 +27,8 @@ test('any edit leaves a mark that can be seen', () => {
   });
   fc.assert(isVisible, { seed: 1, numRuns: 1000 });
 });
+
+test('half a million changed lines make one change, not an object for each', () => {
+  const [before, after] = ['a\nb\n', 'a\nc\n'].map((lines) => lines.repeat(250_000));
+  expect(diffText(before, after).map((block) => block.lines ?? block.pieces.length)).toEqual([['a\n'], 2]);
+});
