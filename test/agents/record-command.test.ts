@@ -280,3 +280,14 @@ describe('bad input', () => {
     await expect.poll(() => serversRunning(project)).toEqual([]);
   });
 });
+
+test('the command that a failed recording names goes on with the same model', async () => {
+  const project = await agentProject((_request, response) => response.writeHead(401).end('{}'), {
+    provider: 'anthropic',
+  });
+  const [, next] = /Next: npx realm-replay (.*)/.exec((await project.record()).output);
+
+  project.model.listener = callThenAnswer('echo');
+  expect(await project.run(next.split(' '), project.env)).toMatchObject({ code: 0 });
+  expect(project.read(FIXTURE)).toContain('model: anthropic/stand-in');
+});

@@ -80,3 +80,14 @@ function pairsOf<T>(
     return [pair.slice(0, equals), pair.slice(equals + 1)];
   });
 }
+
+/** The flags that say who answers, as given. A recording that failed may have kept none of them for the next. */
+export function modelFlags(options: RecordOptions): string[] {
+  const { provider, model, baseUrl, providerModule, answer, strictBaseUrl } = options;
+  const values = { provider, model, 'base-url': baseUrl, 'provider-module': providerModule };
+  return [
+    ...Object.entries(values).flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag}`, value])),
+    ...(strictBaseUrl ? ['--strict-base-url'] : []),
+    ...[answer].flat().flatMap((each) => (typeof each === 'string' ? ['--answer', each] : [])),
+  ];
+}

@@ -12,7 +12,7 @@ import { Journal, journalFile } from './journal.js';
 import type { RecordingSession } from './live-pass.js';
 import { lockTarget } from './lock.js';
 import { Models } from './models.js';
-import { reusesSteps } from './options.js';
+import { modelFlags, reusesSteps } from './options.js';
 import type { Plan } from './plan.js';
 import { adviceFor, prove } from './prove.js';
 import type { LiveRun } from './run-live.js';
@@ -116,6 +116,7 @@ function notSaved({ flow, target, options, choices }: Plan, problem: string): Ou
     ...(options.schemaRetries === undefined ? [] : ['--schema-retries', `${options.schemaRetries}`]),
     ...(options.llmTimeout === undefined ? [] : ['--llm-timeout', `${options.llmTimeout}`]),
     ...(options.reuseWrites ? ['--reuse-writes'] : []),
+    ...modelFlags(options),
   ];
   return {
     status: 'failed',
