@@ -27,8 +27,8 @@ export function renderMarkdown(report: Report): string {
     `### realm-replay: ${prose(shorten(headline(report), 300))}`,
     ...within(SHARES.changes, groupChanges(notable), formatChange, 'change'),
     ...titled('Fixtures', within(SHARES.fixtures, notable, formatFixture, 'fixture').join('\n')),
-    ...titled('Next', within(SHARES.commands, commands, formatCommand, 'command').join('\n')),
     ...titled('Coverage', within(SHARES.coverage, report.coverage ?? [], formatCoverage, 'workflow').join('\n')),
+    ...titled('Next', within(SHARES.commands, commands, formatCommand, 'command').join('\n')),
   ];
   return `${plainText(sections.join('\n\n'))}\n`;
 }

@@ -2,11 +2,17 @@ import type { Coverage, FixtureReport, Report } from './model.js';
 import { inline, nextLine, paint, statusLine, type TerminalOptions } from './terminal-style.js';
 import { coverageSummary, headline, isNotable } from './wording.js';
 
-/** The `terminal` reporter. It ends with the result in one line. */
+/** The `terminal` reporter. It ends with the result in one line, and any command that several fixtures share. */
 export async function renderTerminal(report: Report, options: TerminalOptions): Promise<string> {
   const result = paint(report.passed ? 'bold' : 'red', inline(headline(report)), options);
   const coverage = (report.coverage ?? []).map((workflow) => formatCoverage(workflow, options));
-  const sections = [...(await formatFixtures(report, options)), ...coverage, result];
+  const shared = sharedCommands(report.fixtures);
+  const fixtures = report.fixtures.map((each) => (shared.has(each.next) ? { ...each, next: undefined } : each));
+  const ending = [
+    result,
+    ...[...shared].flatMap((next) => nextLine({ next }, options)).map((line) => line.trimStart()),
+  ];
+  const sections = [...(await formatFixtures({ ...report, fixtures }, options)), ...coverage, ending.join('\n')];
   return `${sections.filter(Boolean).join('\n\n')}\n`;
 }
 
@@ -25,6 +31,11 @@ async function formatFixtures({ command, fixtures }: Report, options: TerminalOp
     return `${setApart ? '\n' : ''}${format(fixture)}`;
   });
   return [entries.join('\n')];
+}
+
+function sharedCommands(fixtures: FixtureReport[]): Set<string | undefined> {
+  const commands = fixtures.flatMap(({ next }) => next ?? []).sort();
+  return new Set(commands.filter((next, index) => next === commands[index - 1]));
 }
 
 function hasDetails({ error, differences }: FixtureReport): boolean {

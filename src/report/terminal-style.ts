@@ -43,6 +43,6 @@ export function statusLine(fixture: FixtureReport, options: TerminalOptions): st
   return `${line}\n  ${paint('dim', `in ${inline(from + fixture.file)}`, options)}`;
 }
 
-export function nextLine({ next }: FixtureReport, options: TerminalOptions): string[] {
+export function nextLine({ next }: Pick<FixtureReport, 'next'>, options: TerminalOptions): string[] {
   return next === undefined ? [] : [`  Next: ${paint('cyan', plainFragment(next).replaceAll('\n', '\\n'), options)}`];
 }

@@ -6,6 +6,10 @@ export function recordCommand(flow: Flow, name: string, ...flags: string[]): str
   return command('record', flowArgument(flow), ...(name === 'default' ? [] : ['--name', name]), ...flags);
 }
 
+export function recordAllCommand(flow: Flow): string {
+  return command('record', flowArgument(flow), '--all', '--changed');
+}
+
 export function updateCommand(flow: Flow, name: string): string {
   return command('replay', flowArgument(flow), '-t', name, '--update');
 }

@@ -129,3 +129,20 @@ test('a model in the config that the recording did not use fails the replay, and
   fails(await shop.replay(), 1, /The model changed/, /newer/);
   fails(await shop.record('--model', 'older'), 2, /--model older differs/);
 });
+
+test('several fixtures that need recording again end the report with one command', async () => {
+  const shop = await createShop();
+  await shop.recordFirst();
+  passes(await shop.record('--name', 'other', '--from', 'default', '--gate', 'decide=reject', '--allow-writes'));
+  shop.write({ [WORKFLOW]: shop.read(WORKFLOW).replace('Refund it?', 'Repay it?') });
+
+  const command = 'npx realm-replay record flow --all --changed';
+  for (const [reporter, ending] of [
+    ['terminal', `0/2 passed\nNext: ${command}\n`],
+    ['markdown', `${command}\n\`\`\`\n`],
+  ]) {
+    const { stdout } = await shop.run(['replay', '--reporter', reporter]);
+    expect(stdout.slice(-ending.length)).toBe(ending);
+    expect(stdout.match(/realm-replay record/g)).toHaveLength(1);
+  }
+});

@@ -85,19 +85,18 @@ FAIL first
   Step decide, at prompt: The prompt changed.
     | Order A.
     | [-Refund-]{+Reject+} it?
-  Next: ${next}
 
 FAIL second
   in fixtures/refund/second.yaml
   assertFinalState: wrong phase
   Step decide, at prompt: The prompt changed. (the same change as in first, above)
-  Next: ${next}
 
 Coverage of refund: 4/5 steps reached, 1 gate choice never taken
   No fixture reaches step pay
   No fixture takes gate choice decide=no
 
 1/3 passed
+Next: ${next}
 `);
 });
 

@@ -5,6 +5,7 @@ import { UserError } from '../../support/user-error.js';
 import { reportHead } from '../fixture-report.js';
 import type { Flow } from '../flow.js';
 import { stemOf } from '../locations.js';
+import { recordAllCommand, recordCommand } from '../next-command.js';
 import type { Reviewer } from '../update/update-fixture.js';
 import { CoverageLog } from './coverage.js';
 import { type ReplayedFixture, replayFixture } from './replay-fixture.js';
@@ -42,12 +43,16 @@ export async function replayFlows(
 
   const coverage = new CoverageLog();
   const fixtures: FixtureReport[] = [];
+  const failedByFlow = new Map<Flow, FixtureReport[]>(suite.flows.map((flow) => [flow, []]));
   for (const item of selectFixtures(suite, options)) {
     const replayed = await replayItem(item);
     if ('flow' in item && replayed.checked) coverage.add(item.flow, replayed.checked.verdict.observed);
     const wantsUpdate = 'flow' in item && replayed.report.status === 'failed' && (options.update || hooks.reviewer);
-    fixtures.push(wantsUpdate ? await update(item.flow, item.source, replayed, hooks.reviewer) : replayed.report);
+    const report = wantsUpdate ? await update(item.flow, item.source, replayed, hooks.reviewer) : replayed.report;
+    fixtures.push(report);
+    if ('flow' in item && report.status === 'failed') failedByFlow.get(item.flow)?.push(report);
   }
+  for (const [flow, failed] of failedByFlow) shareNextCommand(flow, failed);
   return {
     command: 'replay',
     passed: fixtures.every(({ status }) => status !== 'failed'),
@@ -60,6 +65,12 @@ export async function replayItem(item: SuiteItem): Promise<ReplayedFixture> {
   if ('flow' in item) return replayFixture(item.flow, item.source);
   const head = reportHead(basename(dirname(item.file)), stemOf(item.file), item.file);
   return { report: { ...head, status: 'failed', error: item.error.message, differences: [] } };
+}
+
+/** Several fixtures that each need recording again get one command for them all. */
+function shareNextCommand(flow: Flow, failed: FixtureReport[]): void {
+  const stale = failed.filter(({ name, next }) => next === recordCommand(flow, name, '--changed'));
+  if (stale.length > 1) for (const report of stale) report.next = recordAllCommand(flow);
 }
 
 async function update(
