@@ -1,13 +1,17 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { readCassette } from '../cassette/cassette-file.js';
+import { lineOfPath } from '../cassette/json-places.js';
 import { checkFixture, checkNames } from '../fixture/check-fixture.js';
 import { type FixtureFile, isFolder } from '../fixture/read-fixture.js';
 import { displayPath, isInside } from '../support/paths.js';
+import { readText } from '../support/read-text.js';
+import { checkShape, refuseProblems } from '../support/shape.js';
 import { UserError } from '../support/user-error.js';
 import type { Flow } from './flow.js';
 import { recordCommand } from './next-command.js';
 import type { Recording } from './replay/replay-run.js';
+import { NOTES_SHAPE } from './run-notes.js';
 
 /** Checks a fixture file and reads the cassette that it names. */
 export function readRecording(flow: Flow, source: FixtureFile): Recording {
@@ -24,7 +28,11 @@ export function readRecording(flow: Flow, source: FixtureFile): Recording {
       fix: `Commit that file, or record it: ${recordCommand(flow, fixture.name)}`,
     });
   }
-  return { fixture, cassette: readCassette(cassetteFile), cassetteFile };
+  const cassette = readCassette(cassetteFile);
+  const notes = { run: cassette.run ?? {} };
+  const lineInCassette = (path: readonly (string | number)[]): number => lineOfPath(readText(cassetteFile), path);
+  refuseProblems(checkShape(NOTES_SHAPE, notes), { value: notes, lineOf: lineInCassette }, cassetteFile);
+  return { fixture, cassette, cassetteFile };
 }
 
 /** The cassette that may be rewritten with this fixture: never a file outside the project. */

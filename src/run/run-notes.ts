@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Cassette } from '../cassette/format.js';
 import type { Entry } from '../fixture/entries.js';
+import type { Shape } from '../support/shape.js';
 import { jsonCopy } from '../support/values.js';
 
 /** What a cassette keeps about a workflow run, beside its calls. Each part is there only if the run used it. */
@@ -14,6 +15,26 @@ export type RunNotes = {
   /** Who answered each agent step. Replay checks the fixture against this, so an edit there cannot go unnoticed. */
   agents?: Record<string, Pick<Entry, 'model' | 'tool_calls'>>;
   base_url?: string;
+};
+
+const text: Shape = { type: 'string' };
+const mapOf = (values: Shape): Shape => ({ type: 'object', additionalProperties: values });
+
+/** The notes in their place in a cassette, whose own reader does not look into them. */
+export const NOTES_SHAPE: Shape = {
+  type: 'object',
+  properties: {
+    run: {
+      type: 'object',
+      properties: {
+        id: text,
+        time: text,
+        base_url: text,
+        attempt_ms: mapOf({ type: 'array', items: { type: 'number' } }),
+        agents: mapOf({ type: 'object', properties: { model: text, tool_calls: { type: 'array' } } }),
+      },
+    },
+  },
 };
 
 export function notesOf(cassette: Cassette | undefined): RunNotes {

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { tryParseJson } from '../cassette/bodies/json.js';
 import { isInside, portableRelative } from '../support/paths.js';
 import { writeFiles } from '../support/write-files.js';
 import { isRunning, prepareWorkFolder, workFolder } from './work-folder.js';
@@ -42,7 +43,7 @@ export function finishInterruptedSaves(root: string): void {
   for (const name of readdirSync(folder)) {
     const writer = NOTE.exec(name)?.[1];
     if (writer === undefined || isRunning(Number(writer))) continue;
-    const noted: FileContent[] = JSON.parse(readFileSync(join(folder, name), 'utf8'));
+    const noted = (tryParseJson(readFileSync(join(folder, name), 'utf8')) ?? []) as FileContent[];
     const files = noted
       .map(({ file, content }) => ({ file: resolve(root, file), content }))
       .filter(({ file }) => isInside(root, file));

@@ -1,5 +1,6 @@
+import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { createShop, fails, passes } from '../helpers/shop.js';
+import { CASSETTE, createShop, fails, passes } from '../helpers/shop.js';
 
 const WORKFLOW = 'flow/workflow.yaml';
 const NAME = 'Quillon Exampleson';
@@ -77,4 +78,39 @@ test("--all --gate does not overwrite the other branch's choice", async () => {
   fails(await shop.record('--all', '--allow-writes', '--gate', 'decide=approve'), 2, 'one at a time');
 
   expect(shop.takeCalls()).toEqual([]);
+});
+
+test('after a step is renamed, the next command is the one that costs nothing', async () => {
+  const shop = await createShop();
+  await shop.recordFirst();
+  shop.edit(WORKFLOW, /decide/g, 'judge');
+
+  fails(await shop.replay(), 1, /Next: .* --update/);
+});
+
+test("with its cassette lost, a fixture's model is not asked at the provider's default address", async () => {
+  const shop = await createShop();
+  await shop.recordFirst();
+  rmSync(shop.path(CASSETTE));
+
+  fails(await shop.run(['record']), 2, 'The cassette is lost', '--base-url');
+});
+
+test('damaged notes in a cassette are named, and damaged work files are passed over', async () => {
+  const shop = await createShop();
+  await shop.recordFirst();
+  shop.write({
+    '.realm-replay/saving-0.json': '{',
+    '.realm-replay/shop/default.jsonl': '5\n{"params":{"order":"A-17"}}\n',
+  });
+  passes(await shop.record('--changed'));
+
+  shop.edit(CASSETTE, '"openai/stand-in"', '5');
+  fails(await shop.replay(), 1, /default\.json:\d+: .*model/);
+});
+
+test('a long id in --params is refused, not rounded and sent', async () => {
+  const shop = await createShop();
+
+  fails(await shop.record('--params', '{"order":"A-17","id":1234567890123456789}'), 2, 'too long to keep');
 });

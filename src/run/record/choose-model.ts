@@ -22,7 +22,7 @@ export async function chooseModel(
   if (options.providerModule !== undefined) return loadProvider(flow, resolve(options.providerModule));
 
   const used = earlier
-    .map((recording) => ({ label: modelOf(recording), notes: recording.notes }))
+    .map((recording) => ({ label: modelOf(recording), notes: recording.notes, hasLostNotes: recording.hasLostNotes }))
     .find(({ label }) => label);
   const [usedProvider, ...usedName] = used?.label?.split('/') ?? [];
   const named = options.model ?? config.model;
@@ -36,6 +36,11 @@ export async function chooseModel(
   if (model === undefined) return undefined;
   const isSameModel = sameProvider && model === usedName.join('/');
   const baseUrl = options.baseUrl ?? config.baseUrl;
+  if (used?.hasLostNotes && named === undefined && baseUrl === undefined) {
+    throw new UserError(`The cassette is lost, and with it the address at which ${used.label} was asked.`, {
+      fix: `Give --model ${model} for the provider's own address, or --base-url.`,
+    });
+  }
   const chosen = resolveProvider(provider ?? (isSameModel ? usedProvider : undefined), process.env, baseUrl);
   return {
     provider: chosen,

@@ -21,6 +21,8 @@ export interface Earlier {
   /** The model that an unsaved recording was started with. */
   model?: string | undefined;
   notes: RunNotes;
+  /** True for a fixture whose cassette cannot be read. */
+  hasLostNotes?: boolean;
   steps: Map<string, EarlierStep>;
 }
 
@@ -30,7 +32,7 @@ export function earlierOf({ fixture, cassette }: Recording): Earlier {
     step,
     { entries: attempts, cassette, mocked: isMocked(attempts[0] as Entry, fixture), trusted: true },
   ]);
-  return { params: fixture.params, notes: notesOf(cassette), steps: new Map(steps) };
+  return { params: fixture.params, notes: notesOf(cassette), hasLostNotes: !cassette, steps: new Map(steps) };
 }
 
 /** The step in each recording that has it, in order of preference. */

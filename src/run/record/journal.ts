@@ -4,7 +4,7 @@ import { tryParseJson } from '../../cassette/bodies/json.js';
 import type { Cassette } from '../../cassette/format.js';
 import type { Secrets } from '../../cassette/secrets/secrets.js';
 import type { Entry } from '../../fixture/entries.js';
-import type { JsonObject } from '../../support/values.js';
+import { isObject, type JsonObject } from '../../support/values.js';
 import { cannotWrite, writeFiles } from '../../support/write-files.js';
 import type { Flow } from '../flow.js';
 import { folderNameOf, stemOf } from '../locations.js';
@@ -33,7 +33,7 @@ export function readDraft(flow: Flow, target: Target, expectedEnding: string | u
   const file = journalFile(flow, target);
   if (!existsSync(file)) return undefined;
   // The last line is torn if the process was killed while writing it.
-  const lines = readFileSync(file, 'utf8').split('\n').map(tryParseJson).filter(Boolean) as JournalLine[];
+  const lines = readFileSync(file, 'utf8').split('\n').map(tryParseJson).filter(isJournalLine);
   return draftOf(lines, expectedEnding);
 }
 
@@ -115,6 +115,10 @@ export class Journal {
 
 export function journalFile(flow: Flow, { files }: Target): string {
   return join(workFolder(flow.root), folderNameOf(flow), `${stemOf(files.fixture)}.jsonl`);
+}
+
+function isJournalLine(line: unknown): line is JournalLine {
+  return isObject(line) && ['params', 'notes', 'sending', 'entries'].some((key) => key in line);
 }
 
 function textOf(lines: readonly JournalLine[]): string {

@@ -11,6 +11,12 @@ export function parseJsonInput(input: JsonObject | string, flag: string): JsonOb
   if (!isObject(value))
     throw new UserError(`${flag} must be a JSON object.`, { file, fix: 'Write it as {"name": "value"}.' });
   if (isDeeperThan(value, NESTING_LIMIT)) throw tooDeep({ file: file ?? flag });
+  if (typeof input === 'string' && holdsInexactInteger(value)) {
+    throw new UserError(`${flag} holds a whole number that is too long to keep all its digits.`, {
+      file,
+      fix: 'Put double quotes around it.',
+    });
+  }
   return jsonCopy(value);
 }
 
@@ -29,6 +35,12 @@ function parse(text: string, flag: string, file: string | undefined): unknown {
     const where = position ? ` at character ${Number(position) + 1}` : '';
     throw new UserError(`${flag} is not valid JSON${where}.`, { fix: `${fix} To read a file, put @ before its path.` });
   }
+}
+
+/** A rounded id would name another thing in a live call. From 1e21 on, a number is a magnitude, not an id. */
+function holdsInexactInteger(value: unknown): boolean {
+  if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER && Math.abs(value) < 1e21;
+  return typeof value === 'object' && value !== null && Object.values(value).some(holdsInexactInteger);
 }
 
 function isDeeperThan(value: unknown, levels: number): boolean {

@@ -54,7 +54,7 @@ export async function replayFixture(flow: Flow, source: FixtureFile, given?: Giv
     status: 'failed',
     error: summaryOf(differences[0] as Difference, isRecorded),
     differences,
-    ...(isRecorded && { next: nextCommand(flow, fixture.name, differences) }),
+    ...(isRecorded && { next: await nextCommand(flow, recording, checked.verdict) }),
     durationMs,
     ...reportContext(flow, isRecorded ? fixture : undefined, verdict.observed, recording.cassette),
   };
@@ -66,7 +66,11 @@ export function isAcceptable(differences: readonly Difference[]): boolean {
   return !differences.some(({ stale, kind }) => stale || kind === 'error');
 }
 
-function nextCommand(flow: Flow, name: string, differences: readonly Difference[]): string {
+/** The cheapest command that repairs the fixture: what looks stale may only belong to a step that was renamed. */
+async function nextCommand(flow: Flow, recording: Recording, verdict: Verdict): Promise<string> {
+  const { name } = recording.fixture;
+  const { followRenames } = await import('../update/follow-renames.js');
+  const { differences } = (await followRenames(flow, recording, verdict)).verdict;
   return isAcceptable(differences) ? updateCommand(flow, name) : recordCommand(flow, name, '--changed');
 }
 
