@@ -73,7 +73,8 @@ export function askedOfCode(call: StepCall): Details {
 }
 
 export function askedOfAgent({ step, prompt, profile, schema, tools }: AgentQuestion, flow: Flow): Details {
-  return { prompt, profile, schema, structured_output: flow.definition.steps[step]?.structured_output, tools };
+  const { structured_output, max_tool_calls, max_fan_out } = flow.definition.steps[step] ?? {};
+  return { prompt, profile, schema, structured_output, tools, max_tool_calls, max_fan_out };
 }
 
 export function shownAtGate({ step, message, prompt, choices }: GateQuestion, flow: Flow): Details {
@@ -105,6 +106,8 @@ export function storedDetails(details: Details, { portable, pinned }: StoredForm
     schema: portable(details.schema),
     structured_output: details.structured_output,
     tools: details.tools,
+    max_tool_calls: details.max_tool_calls,
+    max_fan_out: details.max_fan_out,
     tool_calls: portable(details.tool_calls),
     gate: pinned(details.gate),
     reply: portable(details.reply),

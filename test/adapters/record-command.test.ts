@@ -70,3 +70,18 @@ test('an adapter that only replays is refused by record, and answered from a moc
   });
   expect(await project.run(['replay', '.', '-f', 'fixtures'])).toMatchObject({ code: 0 });
 });
+
+test('the query for linked issues is no write, and replays', async () => {
+  const nodes = [{ number: 3, repository: { nameWithOwner: 'acme/shop' } }];
+  const pullRequest = { closingIssuesReferences: { nodes, pageInfo: { hasNextPage: false, endCursor: null } } };
+  const gitHub = await startServer(({ url }) =>
+    url === '/graphql' ? { data: { repository: { pullRequest } } } : { title: 'Leak' },
+  );
+  const input_map = { repo: { $literal: 'acme/shop' }, pr_number: { $literal: 1 } };
+  const project = oneCallProject('github', { base_url: gitHub.url }, { operation: 'get_linked_issues', input_map });
+
+  expect(await project.run(['record', '.', '--changed'])).toMatchObject({ code: 0 });
+  expect(project.read('fixtures/w/default.yaml')).toContain('title: Leak');
+  expect(await project.run(['replay'])).toMatchObject({ code: 0 });
+  expect(gitHub.requests).toHaveLength(2);
+});

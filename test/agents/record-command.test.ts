@@ -121,6 +121,7 @@ test('replay loads no SDK and starts no server, and fails on each change to what
       /schema.*additionalProperties/s,
     ],
     ['flow/workflow.yaml', 'scripted:hang', 'scripted:start_run', /tools.*start_run/s],
+    ['flow/workflow.yaml', 'agent_profile:', 'max_tool_calls: 1\n    agent_profile:', /limit on tool calls changed/],
     ['realm-replay.yaml', 'stand-in', 'successor', /model.*successor/s],
   ]) {
     project.edit(file, from, to);
