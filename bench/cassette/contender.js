@@ -1,79 +1,11 @@
 // One whole process: node contender.js <tool> <record|replay> <folder> <url> <shape as JSON>
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { loadTool } from './tools.js';
 import { makeCalls } from './work.js';
 
 const [tool, mode, folder, url, shapeText] = process.argv.slice(2);
 const shape = JSON.parse(shapeText);
-const isRecording = mode === 'record';
 
-/** Each loads its tool, and gives a function that runs `work` under the cassette called `name`. */
-const TOOLS = {
-  async 'realm-replay'() {
-    const { withCassette } = await import('../../dist/cassette.js');
-    return (name, work) => withCassette(join(folder, `${name}.json`), work, { mode });
-  },
-
-  // The least that any tool could do: read a file, and look each body up in a map.
-  async floor() {
-    const realFetch = fetch;
-    return async (name, work) => {
-      const file = join(folder, `${name}.json`);
-      const replies = new Map(isRecording ? [] : JSON.parse(readFileSync(file, 'utf8')));
-      globalThis.fetch = async (input, init) => {
-        if (isRecording) replies.set(init.body, await (await realFetch(input, init)).text());
-        return new Response(replies.get(init.body));
-      };
-      await work();
-      if (isRecording) writeFileSync(file, JSON.stringify([...replies]));
-    };
-  },
-
-  async SnapshotAgent() {
-    const { SnapshotAgent, setGlobalDispatcher } = await import('undici');
-    return async (name, work) => {
-      const snapshotPath = join(folder, `${name}.json`);
-      const agent = new SnapshotAgent({ mode: isRecording ? 'record' : 'playback', snapshotPath });
-      setGlobalDispatcher(agent);
-      await work();
-      // Closing saves the file, which a replay has no need to do.
-      if (isRecording) await agent.close();
-    };
-  },
-
-  async Polly() {
-    const { createRequire } = await import('node:module');
-    const require = createRequire(import.meta.url);
-    const { Polly } = require('@pollyjs/core');
-    const adapter = require(shape.client === 'node:http' ? '@pollyjs/adapter-node-http' : '@pollyjs/adapter-fetch');
-    const persister = require('@pollyjs/persister-fs');
-    return async (name, work) => {
-      const polly = new Polly(name, {
-        mode,
-        adapters: [adapter],
-        persister,
-        persisterOptions: { fs: { recordingsDir: folder } },
-        recordIfMissing: false,
-        logLevel: 'silent',
-      });
-      await work();
-      await polly.stop();
-    };
-  },
-
-  async 'nock.back'() {
-    const { back } = (await import('nock')).default;
-    back.fixtures = folder;
-    back.setMode(isRecording ? 'record' : 'lockdown');
-    return async (name, work) => {
-      const { nockDone } = await back(`${name}.json`);
-      await work();
-      nockDone();
-    };
-  },
-};
-
-const underCassette = await TOOLS[tool]();
+const underCassette = await loadTool(tool, { mode, folder, shape });
 for (let index = 0; index < (shape.cassettes ?? 1); index += 1) {
   await underCassette(`calls-${index}`, () => makeCalls(url, shape, index * shape.calls));
 }

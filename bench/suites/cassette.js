@@ -1,10 +1,10 @@
 // Replay beside the other tools, each from a recording of its own, with its default checks on.
 import { rmSync } from 'node:fs';
 import { contender, recordedBy, withService } from '../cassette/prepare.js';
+import { PEERS } from '../cassette/tools.js';
 import { race, ratioRow, scalingRow, scratchFolder } from '../measure.js';
 
 const US = 'realm-replay';
-const PEERS = ['SnapshotAgent', 'Polly', 'nock.back'];
 const KB = 1000;
 const posts = (calls, more) => ({ calls, size: 2 * KB, ...more });
 
