@@ -50,14 +50,14 @@ export function refuseLevelling(targets: readonly Target[], { params, choices, a
 }
 
 /** The required params that are absent, or that an earlier recording stored only as a stand-in. */
-export function missingParams({ params_schema }: WorkflowDefinition, params: JsonObject): string[] {
+export function missingParams({ params_schema }: WorkflowDefinition, params: JsonObject, areStored: boolean): string[] {
   const required = (params_schema?.required ?? []) as string[];
-  const hidden = Object.keys(params).filter((name) => standInsIn(JSON.stringify(params[name])).length > 0);
+  const hidden = Object.keys(params).filter((name) => areStored && standInsIn(JSON.stringify(params[name])).length > 0);
   return [...required.filter((name) => own(params, name) === undefined), ...hidden];
 }
 
-export function paramProblems(definition: WorkflowDefinition, params: JsonObject): string[] {
-  const missing = missingParams(definition, params);
+export function paramProblems(definition: WorkflowDefinition, params: JsonObject, areStored: boolean): string[] {
+  const missing = missingParams(definition, params, areStored);
   if (missing.length > 0) {
     const example = JSON.stringify(Object.fromEntries([...Object.keys(params), ...missing].map((name) => [name, '…'])));
     const why = missing.some((name) => Object.hasOwn(params, name)) ? ' (a secret is never stored)' : '';

@@ -58,7 +58,7 @@ export async function planRecording(
 
   const isAgent = (step: string): boolean => definition.steps[step]?.execution === 'agent';
   let params = given.params ?? restoreRoot((continued ?? from ?? own)?.params ?? {}, flow.root);
-  if (operator) params = await askForParams(definition, params, operator);
+  if (operator) params = await askForParams(definition, params, !given.params, operator);
   const unsaved = Object.entries(restoreRoot(continued?.answers ?? {}, flow.root)).filter(([step]) => isAgent(step));
   const newAnswers = [...unsaved, ...given.answers];
   const answers = new Map([...handGivenAnswers(flow, earlier), ...newAnswers]);
@@ -86,7 +86,7 @@ export async function planRecording(
 
   const { values, missing, dotenv } = flow.project.readSecrets();
   const problems = [
-    ...paramProblems(definition, params),
+    ...paramProblems(definition, params, !given.params),
     ...answerProblems(definition, answers),
     ...(model || operator ? [] : modelSteps.filter(willRun)).map(missingAnswer),
     ...(keyProblem ? [keyProblem] : []),

@@ -13,11 +13,12 @@ const BY_HAND = 'I will type the answers';
 export async function askForParams(
   definition: WorkflowDefinition,
   known: JsonObject,
+  areStored: boolean,
   operator: Operator,
 ): Promise<JsonObject> {
   const properties = definition.params_schema?.properties as Record<string, JsonObject> | undefined;
   const typed: [string, unknown][] = [];
-  for (const name of missingParams(definition, known)) {
+  for (const name of missingParams(definition, known, areStored)) {
     const { type = 'string', description } = own(properties, name) ?? {};
     const read = (reply: string): unknown =>
       type === 'string' ? reply : parseJsonInput(`{"value":${reply}}`, name).value;

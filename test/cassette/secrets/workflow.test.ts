@@ -61,6 +61,22 @@ test.each(['', '/', '/api/v1'])(
   },
 );
 
+test('params and requests that only quote a stand-in are recorded', async () => {
+  const server = await startServer(() => 'ok');
+  const project = createProject({
+    'flow/workflow.yaml': WORKFLOW,
+    'realm.yaml': 'version: 1\nhandlers: { work: { use: ./work.js } }',
+    'work.js': `export default () => ({ id: 'work', async execute(_, { run_params }) {
+      await fetch('${server.url}', { method: 'POST', body: JSON.stringify(run_params) });
+      return { data: {} };
+    } });`,
+  });
+  const params = JSON.stringify({ diff: '+ key: __secret_api_key__' });
+  const recorded = await project.run(['record', 'flow', '--params', params]);
+  expect(recorded.code, recorded.output).toBe(0);
+  expect(server.requests.map(({ body }) => String(body))).toEqual([params]);
+});
+
 test('secrets of every shape can be sent, echoed and returned', async () => {
   const { written } = await recordAndReplay(
     (url) => ({
