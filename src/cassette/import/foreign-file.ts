@@ -50,7 +50,10 @@ export function readForeignFile(file: string): { calls: ForeignCall[]; lineOf: Y
     throw new UserError('This is not a recording in a known format.', { file, line: 1, fix });
   }
   // Each line costs a reading of the file.
-  refuseProblems(checkShape(format.shape, value).slice(0, 1), document, file);
+  const [problem] = checkShape(format.shape, value);
+  // The file's secrets are not known yet, so none of its text is quoted.
+  if (problem)
+    refuseProblems([{ ...problem, problem: problem.problem.replace(/the text '.*/s, 'text.') }], document, file);
   return { calls: format.read(value as never, file), lineOf: document.lineOf };
 }
 

@@ -87,7 +87,9 @@ function callOf({ request, response }: Entry, file: string): Omit<ForeignCall, '
   const headers = pairsOf(response.headers);
   const chunks = compressedChunksOf(content, headers);
   const body = chunks ?? bodyOf(content, file) ?? ((content.size ?? 0) === 0 ? '' : undefined);
-  return { request: sent, response: { status, statusText, headers, body, isRaw: chunks !== undefined } };
+  // Some proxies export a body as it travelled.
+  const isRaw = chunks !== undefined || (Buffer.isBuffer(body) && body[0] === 0x1f && body[1] === 0x8b);
+  return { request: sent, response: { status, statusText, headers, body, isRaw } };
 }
 
 function requestBodyOf({ postData, bodySize = 0 }: Entry['request'], file: string): ForeignBody {

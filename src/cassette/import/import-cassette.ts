@@ -41,7 +41,11 @@ export async function importCassette(
     }
     if (typeof exchange === 'string') {
       // Its secrets may be echoed by the calls that are kept.
-      secrets.learnExchange({ request: { ...call.request, body: Buffer.from(call.request.body ?? '') } });
+      const { request, response } = call;
+      secrets.learnExchange({
+        request: { ...request, body: Buffer.from(request.body ?? '') },
+        ...(response && { response: { ...response, statusText: '', body: Buffer.from(response.body ?? '') } }),
+      });
       notes.push([call, `is left out: ${exchange}.`]);
       continue;
     }

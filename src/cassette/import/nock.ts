@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { type ParsedUrlQueryInput, stringify } from 'node:querystring';
 import { isObject } from '../../support/values.js';
 import { isCompressed } from '../bodies/compression.js';
 import type { HeaderPairs } from '../exchange.js';
@@ -73,6 +74,7 @@ function callOf(definition: Definition): Omit<ForeignCall, 'path'> {
 
 /** nock writes a binary request as hex without saying so, and only when the bytes are not UTF-8. */
 function requestBodyOf(body: unknown, headers: HeaderPairs): ForeignBody {
+  if (isObject(body) && mediaTypeOf(headers).endsWith('urlencoded')) return stringify(body as ParsedUrlQueryInput);
   const mayBeBinary = !/^text\/|json|urlencoded/.test(mediaTypeOf(headers)) || isCompressed(headers);
   const bytes =
     mayBeBinary && typeof body === 'string' && body.length % 2 === 0 && HEX.test(body) && Buffer.from(body, 'hex');

@@ -139,3 +139,30 @@ test('a damaged file gives a valid cassette or a plain message', async () => {
     numRuns: 600,
   });
 });
+
+test('a secret goes from a HAR body that is still compressed, and when only a call that is left out shows it', async () => {
+  const get = (path, headers, content) => ({
+    request: { method: 'GET', url: `https://api.test/${path}` },
+    response: { status: 200, headers: [headers], content },
+  });
+  const text = gzipSync(`Hello ${SECRET}`).toString('base64');
+  const { out } = await importText(
+    harOf(
+      get('login', { name: 'set-cookie', value: `sid=${SECRET}` }, { size: 5 }),
+      get('me', { name: 'content-encoding', value: 'gzip' }, { text, encoding: 'base64' }),
+    ),
+  );
+  expect(readCassette(out).calls[0].response.body).toEqual({ text: 'Hello __redacted_cookie_sid__' });
+});
+
+test("nock's form body may be a map", async () => {
+  const reqheaders = { 'content-type': 'application/x-www-form-urlencoded' };
+  const { out } = await importText(nockOf({ body: { item: 'green tea' }, reqheaders }));
+  expect(readCassette(out).calls[0].request.body).toEqual({ text: 'item=green%20tea' });
+});
+
+test('a message about a broken file quotes none of its text', async () => {
+  const error = await importText(nockOf({ reqheaders: `authorization: ${SECRET}` })).catch((thrown) => thrown);
+  expect(error.message).toContain('must be a map or null, but it is text.');
+  expect(error.message).not.toContain(SECRET);
+});
