@@ -1,8 +1,9 @@
 import type { Exchange, HttpRequest } from '../exchange.js';
 import { findEncoded } from './encodings.js';
+import { credentialsInside } from './header-positions.js';
 import type { Locator } from './locator.js';
 import { changeData, changeMessage, changeRequest, type TextChange } from './messages.js';
-import { credentialsInside, type Position } from './positions.js';
+import { isDocument, type Position } from './positions.js';
 import { replaceSpans, type Span } from './spans.js';
 import { isStream, joinedTexts } from './streams.js';
 import { findTokens } from './token-shapes.js';
@@ -37,7 +38,8 @@ export class Learner {
     const read = this.#reader(source);
     changeData(value, (leaf, keys) => {
       const field = this.#locator.ofField(leaf, keys);
-      if (field) this.#learn(field, source);
+      if (field && !field.isCompound && isDocument(field.value)) read(JSON.stringify({ [field.name]: leaf }));
+      else if (field) this.#learn(field, source);
       if (!field?.isCredential) this.#vault.notePublic(() => String(leaf));
       return typeof leaf === 'string' ? read(leaf) : leaf;
     });

@@ -1,6 +1,7 @@
 import type { Rule } from '../rules.js';
 import { findNested } from './encodings.js';
-import { fieldPosition, findHeaderPositions, findPositions, type Position, wholePosition } from './positions.js';
+import { findHeaderPositions } from './header-positions.js';
+import { fieldPosition, findPositions, type Position, wholePosition } from './positions.js';
 import { RedactRules } from './redact-rules.js';
 import { hasStandIn } from './stand-ins.js';
 

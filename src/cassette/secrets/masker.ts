@@ -9,11 +9,14 @@ import { replaceSpans, type Span } from './spans.js';
 import { findMarks, hasStandIn, MASK } from './stand-ins.js';
 import type { Vault } from './vault.js';
 
+/** What other tools leave where they removed a credential. */
+const BLANKED = /^(?:<.+>|\[?(?:REDACTED|FILTERED|DUMMY)\]?|X{4,}|x{4,}|\*{3,})$/;
+
 /** Makes requests that differ only in their credentials read the same. */
 export class Masker {
   readonly #vault: Vault;
   readonly #learner: Learner;
-  /** `?key=dummy` could be ordinary data, unless a credential has been seen in that field of that path. */
+  /** `?key=dummy` could be ordinary data, unless a credential was removed from that field of that path. */
   readonly #credentialFields = new Set<string>();
   /** The paths that were requested under a secret address, with that address's stand-in. */
   readonly #addresses = new Map<string, string>();
@@ -56,10 +59,8 @@ export class Masker {
 
   #maskAt(position: Position, path: string): Span[] {
     const field = `${path} ${position.name}`;
-    // Other tools leave `<API_KEY>` where they removed a credential.
-    const wasRemoved = hasStandIn(position.value) || /^<.+>$/.test(position.value);
-    if (!position.isCredential && !wasRemoved && !this.#credentialFields.has(field)) return [];
-    this.#credentialFields.add(field);
+    if (hasStandIn(position.value) || BLANKED.test(position.value)) this.#credentialFields.add(field);
+    if (!position.isCredential && !this.#credentialFields.has(field)) return [];
     return [{ ...position, text: position.isNumber ? `"${MASK}"` : MASK }];
   }
 

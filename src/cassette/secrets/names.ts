@@ -8,12 +8,12 @@ const anyOf = (words: string): string => `(?:${words.trim().split(/\s+/).join('|
 const endingIn = (words: string): RegExp => new RegExp(`(?:^|_)${anyOf(words)}$`);
 
 const HINT =
-  /key|token|secret|pass|pw|pin|otp|auth|sig|hmac|cred|sess|sid|code|jwt|bearer|assert|srf|cookie|cv[vc]|appid|access|refresh|verifier|saml/i;
+  /key|token|secret|secure|pass|pw|pin|otp|auth|sig|hmac|cred|sess|sid|code|jwt|bearer|assert|srf|cookie|cv[vc]|appid|access|refresh|verifier|saml/i;
 const CERTAIN = endingIn(`
   [a-z]*password passwd pwd passphrase passcode [a-z]*secret [a-z]*apikey authorization otp cvv cvc code_verifier
   ${anyOf('api access secret private signing encryption master license subscription consumer functions')}_?key
   ${anyOf('access refresh id auth oauth api bearer session security private bot csrf xsrf')}_?token
-  secret_string password_confirmation client_assertion`);
+  secret_string secure_string secret_binary password_confirmation client_assertion`);
 const TOKEN = endingIn('[a-z]*token jwt bearer pass pw pin csrf xsrf');
 const POSSIBLE = endingIn(`
   auth authentication credentials? signature sig hmac assertion cookie access refresh oauth_verifier saml_?response
@@ -40,8 +40,18 @@ const DESCRIBES_A_CREDENTIAL = endingIn(`
 const SETTING = endingIn(`
   region zone env environment stage mode locale lang language country currency version port timeout model level`);
 
+const MOST_NAMES_KEPT = 5000;
+const confidences = new Map<string, Confidence | undefined>();
+
 export function confidenceIn(name: string, site: Site): Confidence | undefined {
   if (!HINT.test(name)) return undefined;
+  const key = `${site} ${name}`;
+  if (confidences.size > MOST_NAMES_KEPT) confidences.clear();
+  if (!confidences.has(key)) confidences.set(key, judgeName(name, site));
+  return confidences.get(key);
+}
+
+function judgeName(name: string, site: Site): Confidence | undefined {
   const words = snakeCase(name).replace(/_?(?:sha|v)?\d+$|_value$/, '');
   if (ORDINARY.test(words)) return undefined;
   if (CERTAIN.test(words)) return 'certain';

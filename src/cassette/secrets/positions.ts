@@ -1,7 +1,10 @@
 import { unescape as percentDecode } from 'node:querystring';
+import { isObject } from '../../support/values.js';
+import { tryParseJson } from '../bodies/json.js';
+import { findNested } from './encodings.js';
 import { type Confidence, confidenceIn } from './names.js';
 import type { Span } from './spans.js';
-import { SYNTAXES, type Syntax } from './syntaxes.js';
+import { decodeJson, SYNTAXES, type Syntax } from './syntaxes.js';
 import { findTokens } from './token-shapes.js';
 import { isAboutACredential, isFilePath, isMixed, looksRandom, readsAsWords } from './values.js';
 
@@ -36,8 +39,7 @@ const TOKEN_REQUEST = /"(?:grant_type|client_secret|redirect_uri|code_verifier)"
 /** A name in source code, such as `oauth2Token`, `v2` or `S3_SECRET`. */
 const IDENTIFIER =
   /^(?:[a-z]{1,20}\d{0,3}(?:[A-Z_][a-z]{2,20}\d{0,3}){1,8}|[a-z]+|v\d|[A-Z\d]{1,20}(?:_[A-Z\d]{1,20}){1,8})$/;
-const SCHEME = /^[A-Za-z][\w-]{1,30} +(?=\S)/;
-const SESSION_COOKIE = /sess|sid|auth|token|jwt|login|remember|srf|key|secret/i;
+const JSON_FIELD = /"([^"\\]{1,64})"\s{0,8}:\s{0,8}"((?:[^"\\]|\\.){0,20000})"/dg;
 
 /** Credential positions in a URL, a body or any other text. */
 export function findPositions(text: string): Position[] {
@@ -56,41 +58,6 @@ export function findPositions(text: string): Position[] {
   return positions;
 }
 
-/** The positions that a header has by virtue of its name. */
-export function findHeaderPositions(name: string, value: string): Position[] {
-  if (name === 'cookie' || name === 'set-cookie') return findCookies(value, name === 'cookie');
-  const confidence = name.startsWith('access-control-') ? undefined : confidenceIn(name, 'header');
-  if (!confidence) return [];
-  const start = /auth/.test(name) || /^(?:bearer|token) /i.test(value) ? (SCHEME.exec(value)?.[0].length ?? 0) : 0;
-  const credential = value.slice(start);
-  const isCredential = confidence === 'certain' || HOLDS_CREDENTIAL.possibly(credential);
-  const isCompound = /[,;]|=[^=]/.test(value);
-  return [{ start, end: value.length, text: '', name, value: credential, isCredential, isCompound }];
-}
-
-/** The secrets that a header is put together from, which a service may echo one by one. */
-export function credentialsInside(name: string, header: string): { name: string; value: string }[] {
-  const parameters = name.includes('auth') ? [...header.matchAll(/(?<![\w-])([\w-]+)="?([^\s",;=][^\s",;]*)/g)] : [];
-  return parameters
-    .map(([, key = '', value = '']) => ({ name: key, value: percentDecode(value) }))
-    .filter((part) => confidenceIn(part.name, 'query') && looksRandom(part.value) && !isScoped(part.value))
-    .concat(basicCredentialsIn(header).map((value) => ({ name: 'password', value })));
-}
-
-/** AWS's and Google's signed requests follow the key's id with a date, a region and a service. */
-function isScoped(credential: string): boolean {
-  return credential.endsWith('4_request');
-}
-
-/** Some services take their key as the user, with a dummy password. */
-function basicCredentialsIn(header: string): string[] {
-  const encoded = /^basic +([\w+/=-]+)$/i.exec(header)?.[1];
-  if (encoded === undefined) return [];
-  const [user = '', ...rest] = Buffer.from(encoded, 'base64').toString().split(':');
-  const password = rest.join(':');
-  return looksRandom(user) && !looksRandom(password) && !user.includes('@') ? [user, password] : [password];
-}
-
 function findFields(text: string, syntax: Syntax): Position[] {
   const { lead, site, isLoose } = syntax;
   const positions: Position[] = [];
@@ -103,6 +70,10 @@ function findFields(text: string, syntax: Syntax): Position[] {
     const confidence = confidenceIn(decodedName, name === 'code' && isTokenRequest ? 'query' : site);
     if (!confidence) continue;
     for (const found of readValues(text, name, syntax)) {
+      if (isDocument(found.value)) {
+        for (const inner of findInDocument(text, found)) positions.push(inner);
+        continue;
+      }
       const position = judged(found, confidence);
       if (!isLoose || (position.isCredential && isLiteral(position.value))) positions.push(position);
     }
@@ -123,6 +94,22 @@ function* readValues(text: string, name: string, { lead, value, separator, decod
     if (!separator.test(text)) return;
     value.lastIndex = separator.lastIndex;
   }
+}
+
+/** A secret store's value is often JSON, which must still parse in replay. */
+export function isDocument(value: string): boolean {
+  return value.startsWith('{') && isObject(tryParseJson(value));
+}
+
+/** The credentials in such a document: the fields named like one, and any that looks random. */
+function findInDocument(text: string, { start, end }: Span): Position[] {
+  const fields = findNested(text.slice(start, end), (layer) =>
+    [...layer.matchAll(JSON_FIELD)].map((match) => {
+      const [, name = '', written = ''] = match;
+      return judged(positionOf(match, 2, name, decodeJson(written)), confidenceIn(name, 'header') ?? 'possibly');
+    }),
+  );
+  return fields.map((field) => ({ ...field, start: start + field.start, end: start + field.end }));
 }
 
 function isLiteral(value: string): boolean {
@@ -151,14 +138,9 @@ function judged(position: Position, confidence: Confidence): Position {
   return { ...position, start: position.start + skipped, value, isCredential, isCompound: isScoped(value) };
 }
 
-function findCookies(header: string, isList: boolean): Position[] {
-  const cookies = [...header.matchAll(/(?:^|;) *([^=; ]+)="?([^;"]*)/dg)].slice(0, isList ? undefined : 1);
-  return cookies.map((match) => {
-    const [, name = '', written = ''] = match;
-    const isCredential =
-      SESSION_COOKIE.test(name) || ((written.length >= 16 || looksRandom(written)) && !readsAsWords(written));
-    return { ...positionOf(match, 2, `cookie ${name}`, percentDecode(written)), isCredential, isCompound: true };
-  });
+/** AWS's and Google's signed requests follow the key's id with a date, a region and a service. */
+export function isScoped(credential: string): boolean {
+  return credential.endsWith('4_request');
 }
 
 export function positionOf(match: RegExpExecArray, group: number, name: string, value: string): Position {

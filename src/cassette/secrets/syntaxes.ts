@@ -38,17 +38,19 @@ export const SYNTAXES: Syntax[] = [
     site: 'data',
     decode: decodeJson,
   },
+  // A parameter that AWS keeps encrypted
+  { lead: /"Type": ?"(SecureString)",\s{0,64}"Value": ?/g, value: JSON_VALUE, site: 'data', decode: decodeJson },
   // ?password=…
   {
     lead: /(?:^|[?&#;])([\w.%[\]-]{2,64})=/g,
-    value: /((?:[^&#\s"<>\\]|\\\/){0,20000})/dy,
+    value: /(<[\w-]{1,64}>(?=$|[&\s"])|(?:[^&#\s"<>\\]|\\\/){0,20000})/dy,
     site: 'query',
     decode: decodeQuery,
   },
   // <password>…</password>
   {
     lead: /<(?:[\w-]{1,20}:)?([\w-]{2,64})(?: [^<>]{0,400})?>\s{0,64}(?:<!\[CDATA\[)?/g,
-    value: /([^<>\n]{1,20000}?)(?:\]\]>)?\s{0,64}<\//dy,
+    value: /([^<>\n]{0,20000}[^<>\s])(?:\]\]>)?\s{0,64}<\//dy,
     site: 'data',
   },
   // <input name="csrf_token" value="…">

@@ -29,6 +29,8 @@ const PATHS = [
 ];
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,12}PRIVATE KEY-----[\w\s+/=:,]{40,16000}-----END [A-Z ]{0,12}PRIVATE KEY-----/;
 
+const SHORTEST = 15;
+
 const sources = (patterns: RegExp[]): string => patterns.map((pattern) => pattern.source).join('|');
 const TOKEN = new RegExp(`\\b(?:${sources(SHAPES)})|${PRIVATE_KEY.source}`, 'g');
 const PATH = new RegExp(sources(PATHS), 'g');
@@ -39,7 +41,7 @@ export const PUBLIC_PREFIX =
 
 /** Each span's text is the token that it covers. */
 export function findTokens(text: string): Span[] {
-  if (!HINT.test(text)) return [];
+  if (text.length < SHORTEST || !HINT.test(text)) return [];
   const matches = [...text.matchAll(TOKEN), ...text.matchAll(PATH)];
   return matches.map((match) => spanOf(match, match[0]));
 }

@@ -9,8 +9,8 @@ const EVERYDAY_WORD =
 const PLACEHOLDER =
   /^(?:|undefined|null|none|true|false|\*+|[<[]?(?:redacted|filtered)[>\]]?|<[\w :-]+>|\$\{[\w:.]+\}|\{\{[\w. ]+\}\})$/i;
 const FLAG_OR_LABEL = /^(?:true|false|yes|no|on|off|0|1|Password|string|required|optional|enabled|disabled)$/;
-/** What source code has in a value's place: the end of a quotation, or a template's hole. */
-const CODE = /^(?:['`][^a-z\d]*$|\$?\{[\w.]+\})/i;
+/** What source code has in a value's place: the end of a quotation, the start of an object, or a template's hole. */
+const CODE = /^(?:['`{][^a-z\d]*$|\$?\{[\w.]+\})/i;
 const MESSAGE =
   /(?:^| )(?:is|are|not|must|required|invalid|missing|incorrect|enter|your|too) | (?:required|blank)\.?$/i;
 /** How AWS and Google name a secret that they keep. */

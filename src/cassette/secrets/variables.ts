@@ -30,8 +30,18 @@ export interface Variable {
 const MAY_HOLD_CREDENTIAL = /[=:@>%]|[\w.-]{15}/;
 const WEB_ADDRESS = /^(https?:\/\/)(?:([^/?#]*)@)?([^?#\s]+)(\S*)$/;
 
+/** The variables found to hold no secret, since every test and fixture reads the same environment. */
+const harmless = new Map<string, string>();
+
 /** An environment variable, if its name or a part of its value is a credential's. */
 export function readAmbient(name: string, value: string, vault: Vault): Variable | undefined {
+  if (harmless.get(name) === value) return undefined;
+  const variable = readUnlisted(name, value, vault);
+  if (!variable) harmless.set(name, value);
+  return variable;
+}
+
+function readUnlisted(name: string, value: string, vault: Vault): Variable | undefined {
   if (isPlaceholder(value) || isFilePath(value)) return undefined;
   if (isCredentialVariable(name)) {
     if (isAboutACredential(value)) return undefined;

@@ -170,6 +170,20 @@ test('a request that only quotes a stand-in is sent, and replays', async () => {
   expect(replayed).toBe('ok');
 });
 
+test("a secret store's JSON still parses in replay, and none of its credentials is stored", async () => {
+  const document = JSON.stringify({ user: 'app', password: 'p"w', acme: S });
+  const { stored, replayed } = await recordAndReplay(
+    () => ({ SecretString: document, Parameter: { Type: 'SecureString', Value: T } }),
+    async (url) => {
+      const values = JSON.parse((await json(url)).SecretString);
+      await json(`${url}/${values.user}/${values.acme}`);
+      return values;
+    },
+  );
+  expect(stored).not.toMatch(new RegExp(`${S}|${T}`));
+  expect(replayed).toEqual({ user: 'app', password: '__redacted_password__', acme: '__redacted_acme__' });
+});
+
 test('settings that are only named like credentials keep their values', async () => {
   const settings = { JWT_ALGORITHM: 'HS256', REDIS_KEY: 'jobs', TOKEN_BUDGET: '5000', AUTH_STRATEGY: 'client-side' };
   const code = (url) => json(`${url}/${Object.keys(settings).map((name) => process.env[name])}`);

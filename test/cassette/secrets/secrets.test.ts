@@ -251,6 +251,12 @@ describe('removal by value', () => {
     );
   });
 
+  test("a secret store's JSON in plain data keeps its form", () => {
+    const [secrets, data] = [new Secrets({}, {}), { SecretString: JSON.stringify({ acme: S }) }];
+    secrets.learnValue(data, 'load');
+    expect(secrets.cleanValue(data)).toEqual({ SecretString: '{"acme":"__redacted_load_acme__"}' });
+  });
+
   test('redact rules pick by path and by pattern', () => {
     const secrets = new Secrets({ redact: [{ path: 'users.name' }, { pattern: '\\w+@shop\\.test' }] }, {});
     const reply = { users: [{ name: 'Al', id: 1 }], team: { name: 'Al' }, note: 'mail ann@shop.test' };
@@ -349,6 +355,8 @@ describe('matching', () => {
     [{ url: `/?apiKey=${S}` }, { url: '/?apiKey=dummy' }],
     [{ url: `/?apiKey=${S}` }, { url: '/?apiKey=' }],
     [{ url: `/?key=${S}` }, { url: '/?key=dummy' }],
+    [{ url: '/?key=XXXXXX' }, { url: `/?key=${S}` }],
+    [{ body: 'token=<TOKEN>&a=1' }, { body: `token=${S}&a=1` }],
     [{ url: `/?X-Amz-Signature=${S}` }, { url: `/?X-Amz-Signature=${T}` }],
     [{ body: { password: S, note: `was ${S}` } }, { body: { password: T, note: `was ${T}` } }],
     [{ body: { text: `ghp_${S}${T}` } }, { body: { text: `ghp_${S}${T}` } }],
