@@ -1,7 +1,7 @@
 import { renameSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { startServer } from '../helpers/server.js';
-import { createFlow, createShop, FIXTURE, fails, MODEL_KEY, passes } from '../helpers/shop.js';
+import { createFlow, createShop, FIXTURE, fails, passes } from '../helpers/shop.js';
 
 const WORKFLOW = 'flow/workflow.yaml';
 const HANDLERS = 'flow/handlers.js';
@@ -83,12 +83,12 @@ test.each([
 test.each([
   ['model', []],
   ['answer', ['--answer', 'decide={"refund":false}']],
-])('the next command still knows the %s when the run failed before the agent step', async (_, flags) => {
+])('--changed still knows the %s when the run failed before the agent step', async (_, flags) => {
   const shop = await createShop({ '/rate': (_, response) => response.writeHead(500).end('down') });
-  const failed = fails(await shop.record(...shop.firstFlags, ...flags), 1);
+  fails(await shop.record(...shop.firstFlags, ...flags), 1);
   shop.replies['/rate'] = () => ({ rate: 1 });
 
-  passes(await shop.run([...nextCommand(failed), '--allow-writes'], { OPENAI_API_KEY: MODEL_KEY }));
+  passes(await shop.record('--changed', '--gate', 'decide=approve', '--allow-writes'));
 
   expect(shop.fixture().agent_responses.decide).toEqual({ refund: flags.length === 0 });
 });

@@ -112,7 +112,6 @@ function notSaved({ flow, target, options, choices }: Plan, problem: string): Ou
     ...(options.from === undefined ? ['--changed'] : ['--from', options.from]),
     ...[...choices].flatMap(([step, choice]) => ['--gate', `${step}=${choice}`]),
     ...(options.expect === undefined ? [] : ['--expect', options.expect]),
-    ...(options.strictBaseUrl ? ['--strict-base-url'] : []),
     ...(options.schemaRetries === undefined ? [] : ['--schema-retries', `${options.schemaRetries}`]),
     ...(options.llmTimeout === undefined ? [] : ['--llm-timeout', `${options.llmTimeout}`]),
     ...(options.reuseWrites ? ['--reuse-writes'] : []),
