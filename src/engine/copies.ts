@@ -1,3 +1,4 @@
+import { jsonCopy } from '../support/json-copy.js';
 import { NESTING_LIMIT, tooDeep } from '../support/limits.js';
 import { present } from '../support/present.js';
 import type { JsonObject } from '../support/values.js';
@@ -23,7 +24,8 @@ export function frozenCopy<T>(value: T): T {
 
 /** What JSON keeps of a value, frozen. Throws for a cycle, a BigInt, or nesting past the limit. */
 export function frozenJson(value: unknown): JsonObject {
-  const parsed = JSON.parse(JSON.stringify(value) ?? '{}');
+  const parsed = jsonCopy(value) as JsonObject | undefined;
+  if (parsed === undefined) return frozenCopy({});
   freezeInPlace(parsed, 1);
   if (typeof parsed === 'object' && parsed !== null) deeplyFrozen.add(parsed);
   return parsed;

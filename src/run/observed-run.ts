@@ -19,11 +19,18 @@ export interface Performer extends Omit<RunDriver, 'runtime'> {
   mocksHandler(step: string): boolean;
 }
 
+/** Only the engine and the run's log see these records, and neither changes one, so they need no copies. */
+class UnsharedStore extends InMemoryStore {
+  protected override lend(run: RunRecord): RunRecord {
+    return run;
+  }
+}
+
 /** One run of a flow in a store of its own, with a log of all that its steps were asked. */
 export class ObservedRun {
   readonly log: RunLog;
   readonly #flow: Flow;
-  readonly #store = new InMemoryStore();
+  readonly #store = new UnsharedStore();
   #id = '';
   /** The engine's time moves only by what a replay can repeat, so retry budgets run out at the same point in both. */
   #now = Date.now();

@@ -1,8 +1,8 @@
 import type { StepCall } from '../engine/driver.js';
 import { isWorkflowError } from '../engine/workflow-error.js';
 import type { MockHandlerResult } from '../fixture/format.js';
+import { jsonCopy } from '../support/json-copy.js';
 import { messageOf } from '../support/user-error.js';
-import { jsonCopy } from '../support/values.js';
 import type { MockError, MockReply } from '../testing/mock-replies.js';
 import { errorOfMock } from '../testing/mock-replies.js';
 

@@ -2,7 +2,10 @@ import type { AgentQuestion, GateQuestion, StepCall, ToolCall } from '../engine/
 import { hashOutput } from '../engine/evidence.js';
 import type { EvidenceSnapshot } from '../engine/run-record.js';
 import { type Entry, impliedOutput, Turns } from '../fixture/entries.js';
-import { type JsonObject, jsonCopy } from '../support/values.js';
+import { compareValues } from '../support/compare-values.js';
+import { jsonCopy } from '../support/json-copy.js';
+import { present } from '../support/present.js';
+import type { JsonObject } from '../support/values.js';
 import type { Flow, StoredForms } from './flow.js';
 
 type Details = Partial<Entry>;
@@ -47,7 +50,8 @@ export class RunLog {
         ...storedDetails({ error: snapshot.error, warn: snapshot.warn, ...attempt, ...questions }, forms),
       };
       const output = forms.pinned(snapshot.output_summary);
-      return { ...entry, ...this.#shownOutput(entry, snapshot, output, forms), evidence_hash: hashOutput(output) };
+      const hash = output === snapshot.output_summary ? snapshot.evidence_hash : hashOutput(output);
+      return { ...entry, ...this.#shownOutput(entry, snapshot, output, forms), evidence_hash: hash };
     });
   }
 
@@ -55,7 +59,7 @@ export class RunLog {
     if (snapshot.output_source === 'dependency') {
       return { output_of: this.#flow.definition.steps[entry.step_id]?.depends_on?.[0] };
     }
-    return JSON.stringify(forms.masked(impliedOutput(entry))) === JSON.stringify(output) ? {} : { output };
+    return compareValues(forms.masked(impliedOutput(entry)), output).length === 0 ? {} : { output };
   }
 }
 
@@ -116,5 +120,5 @@ export function storedDetails(details: Details, { portable, pinned }: StoredForm
     refused: portable(details.refused),
     choice: details.choice,
   };
-  return Object.fromEntries(Object.entries(stored).filter(([, value]) => value !== undefined));
+  return present(stored);
 }

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Cassette } from '../cassette/format.js';
 import type { Entry } from '../fixture/entries.js';
+import { jsonCopy } from '../support/json-copy.js';
 import type { Shape } from '../support/shape.js';
-import { jsonCopy } from '../support/values.js';
 
 /** What a cassette keeps about a workflow run, beside its calls. Each part is there only if the run used it. */
 export type RunNotes = {

@@ -40,15 +40,15 @@ export class InMemoryStore implements RunStore {
     const match =
       key === undefined ? undefined : this.runsOf(workflowId).findLast((run) => run.idempotency_key === key);
     const { run, created } = applyCreate(options, { id: this.runtime.newId(), now: this.runtime.now(), match });
-    return { run: created ? this.put(keepRun(run)) : lendRun(run), created };
+    return { run: created ? this.put(keepRun(run)) : this.lend(run), created };
   }
 
   async get(runId: string): Promise<RunRecord> {
-    return lendRun(this.read(runId));
+    return this.lend(this.read(runId));
   }
 
   async list(workflowId?: string): Promise<RunRecord[]> {
-    return this.runsOf(workflowId).map(lendRun);
+    return this.runsOf(workflowId).map((run) => this.lend(run));
   }
 
   async update(record: RunRecord): Promise<RunRecord> {
@@ -80,15 +80,20 @@ export class InMemoryStore implements RunStore {
       cascadeGuards: true,
       storeKeepsClaims: this.persistsClaims === true,
     });
-    return { ...copyData(result), run: result.applied ? this.write(stored, run) : lendRun(stored) };
+    return { ...copyData(result), run: result.applied ? this.write(stored, run) : this.lend(stored) };
   }
 
   async stampSeal(runId: string, sealedBy: SealedBy, expectedVersion: number): Promise<StampSealResult> {
     const stored = this.read(runId);
     assertRunVersion(stored, expectedVersion);
-    if (stored.sealed_by) return { stamped: false, reason: 'already_stamped', run: lendRun(stored) };
-    if (!isTerminal(stored)) return { stamped: false, reason: 'not_terminal', run: lendRun(stored) };
+    if (stored.sealed_by) return { stamped: false, reason: 'already_stamped', run: this.lend(stored) };
+    if (!isTerminal(stored)) return { stamped: false, reason: 'not_terminal', run: this.lend(stored) };
     return { stamped: true, run: this.write(stored, { ...stored, sealed_by: copyData(sealedBy) }, stored.updated_at) };
+  }
+
+  /** The record that a caller gets. */
+  protected lend(run: RunRecord): RunRecord {
+    return lendRun(run);
   }
 
   private runsOf(workflowId: string | undefined): RunRecord[] {
@@ -108,7 +113,7 @@ export class InMemoryStore implements RunStore {
 
   private put(run: RunRecord): RunRecord {
     this.runs.set(run.id, run);
-    return lendRun(run);
+    return this.lend(run);
   }
 }
 

@@ -4,5 +4,7 @@ type Present<T> = { [Key in keyof T as undefined extends T[Key] ? never : Key]: 
 
 /** The same fields without those that are undefined, for formats in which an optional key is left out. */
 export function present<const T extends object>(fields: T): Present<T> {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Present<T>;
+  const kept: Record<string, unknown> = {};
+  for (const key in fields) if (fields[key] !== undefined) kept[key] = fields[key];
+  return kept as Present<T>;
 }

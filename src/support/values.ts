@@ -16,15 +16,17 @@ export function mapValues<T, U>(
   return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value, key)]));
 }
 
-/** A copy of plain data with every string changed, keys included. */
+/** Plain data with every string changed, keys included. Parts in which nothing changes are shared, not copied. */
 export function mapStrings<T>(value: T, change: (text: string) => string): T {
   if (typeof value === 'string') return change(value) as T;
-  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change)) as T;
-  if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [change(key), mapStrings(item, change)])) as T;
-}
-
-/** The value as it reads back from JSON. */
-export function jsonCopy<T>(value: T): T {
-  return value === undefined ? value : JSON.parse(JSON.stringify(value));
+  if (typeof value !== 'object' || value === null) return value;
+  const isList = Array.isArray(value);
+  let isSame = true;
+  const fields = Object.entries(value).map(([key, item]): [string, unknown] => {
+    const field: [string, unknown] = [isList ? key : change(key), mapStrings(item, change)];
+    isSame &&= field[0] === key && field[1] === item;
+    return field;
+  });
+  if (isSame) return value;
+  return (isList ? fields.map(([, item]) => item) : Object.fromEntries(fields)) as T;
 }

@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
+import { jsonCopy } from '../../support/json-copy.js';
 import { NESTING_LIMIT, tooDeep } from '../../support/limits.js';
 import { lineAt, readText } from '../../support/read-text.js';
 import { UserError } from '../../support/user-error.js';
-import { isObject, type JsonObject, jsonCopy } from '../../support/values.js';
+import { isObject, type JsonObject } from '../../support/values.js';
 
 /** Reads a flag's `JSON` or `@file`. Messages quote none of it, since it may hold a secret. */
 export function parseJsonInput(input: JsonObject | string, flag: string): JsonObject {
