@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { modelStandIn } from '../../flow/stand-ins/model.js';
 import { finished } from '../helpers/project.js';
 import { startServer } from '../helpers/server.js';
 import { CASSETTE, createFlow, createShop, FIXTURE, fails, MODEL_KEY, passes } from '../helpers/shop.js';
@@ -251,4 +252,21 @@ test('names that differ only in case or punctuation get files of their own', asy
   expect(files).toContain('fixtures/shop/a-b.yaml');
   expect(new Set(files.map((file) => file.toLowerCase())).size).toBe(names.length);
   expect(passes(await project.run(['replay', '-t', 'a-b'])).stdout).toBe('PASS a-b\n\n1/1 passed\n');
+});
+
+test('a new model name stays with the recorded provider, though another has a key too', async () => {
+  const shop = await createShop({ '/v1/messages': modelStandIn(() => ({ answer: { refund: true } })) });
+  const keys = {
+    OPENAI_API_KEY: MODEL_KEY,
+    OPENAI_BASE_URL: `${shop.server.url}/v1`,
+    ANTHROPIC_API_KEY: `${MODEL_KEY}2`,
+  };
+  passes(await shop.run(['record', 'flow', ...shop.firstFlags, '--provider', 'anthropic'], keys));
+  shop.write({ 'realm-replay.yaml': 'model: other\n' });
+  shop.takeCalls();
+
+  passes(await shop.run(['record', 'flow', '--changed'], keys));
+
+  expect(shop.takeCalls()).toEqual(['/v1/messages']);
+  expect(shop.read(FIXTURE)).toContain('model: anthropic/other');
 });

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { LlmProvider } from '../../agents/llm-provider.js';
-import { type ModelChoice, resolveProvider } from '../../agents/model-choice.js';
+import { apiKey, type ModelChoice, type ProviderName, resolveProvider } from '../../agents/model-choice.js';
 import { standInsIn } from '../../cassette/secrets/stand-ins.js';
 import { importProjectModule } from '../../project/project.js';
 import { portableRelative } from '../../support/paths.js';
@@ -34,14 +34,18 @@ export async function chooseModel(
   const sameProvider = usedProvider !== MODULE && (provider === undefined || provider === usedProvider);
   const model = named ?? (sameProvider && used ? usedName.join('/') : undefined);
   if (model === undefined) return undefined;
-  const isSameModel = sameProvider && model === usedName.join('/');
   const baseUrl = options.baseUrl ?? config.baseUrl;
   if (used?.hasLostNotes && named === undefined && baseUrl === undefined) {
     throw new UserError(`The cassette is lost, and with it the address at which ${used.label} was asked.`, {
       fix: `Give --model ${model} for the provider's own address, or --base-url.`,
     });
   }
-  const chosen = resolveProvider(provider ?? (isSameModel ? usedProvider : undefined), process.env, baseUrl);
+  // Another model's name alone does not send the prompts to another company, unless only that one has a key.
+  const staysWithProvider =
+    sameProvider &&
+    usedProvider !== undefined &&
+    (model === usedName.join('/') || (baseUrl === undefined && apiKey(usedProvider as ProviderName, process.env)));
+  const chosen = resolveProvider(provider ?? (staysWithProvider ? usedProvider : undefined), process.env, baseUrl);
   return {
     provider: chosen,
     model,
