@@ -7,7 +7,7 @@ import { interceptFetch } from './fetch.js';
 import { interceptNodeHttp } from './node-http.js';
 import { followIntoOwnServers } from './own-servers.js';
 import { guardPrograms } from './programs.js';
-import { interceptUndici } from './undici.js';
+import { interceptGlobalDispatcher, interceptUndici } from './undici.js';
 
 /** Runs `fn` as code under test, with every way out of the process watched. */
 export function runIntercepted<T>(session: Session, fn: () => T): T {
@@ -18,11 +18,12 @@ export function runIntercepted<T>(session: Session, fn: () => T): T {
 /** Returns the part to repeat before each run, for what may have been loaded, faked or restored since the last. */
 function install(): () => void {
   interceptNodeHttp();
+  interceptUndici();
   followIntoOwnServers();
   guardConnections();
   guardPrograms();
   const repeated = [interceptTime(), interceptChance(), interceptEnvironment()];
-  repeated.push(interceptFetch, interceptUndici, guardOpenHttp2Sessions);
+  repeated.push(interceptFetch, interceptGlobalDispatcher, guardOpenHttp2Sessions);
   const refresh = (): void => {
     for (const step of repeated) step();
   };

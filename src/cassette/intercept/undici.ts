@@ -11,17 +11,27 @@ const GLOBAL_DISPATCHER = Symbol.for('undici.globalDispatcher.1');
 const BASE_CLASS_FILE = /[\\/]undici[\\/]lib[\\/](?:dispatcher[\\/])?dispatcher-base\.js$/;
 
 const patched = new WeakSet<object>();
-const loadedModules = createRequire(import.meta.url).cache;
 
 /** Meets the requests of the `undici` package, and of Node's `fetch` however it was reached. */
 export function interceptUndici(): void {
   // Reading `Response` loads Node's copy, which sets the global dispatcher if there is none.
   void globalThis.Response;
-  interceptGlobalDispatcher();
-  // An `Agent`, `Pool` or `Client` of the user's own has the base class of the copy that they imported.
+  interceptNewDispatchers();
+  // An `Agent`, `Pool` or `Client` that the user has made already has the base class of the copy that they imported.
+  const loadedModules = createRequire(import.meta.url).cache;
   for (const file in loadedModules) {
     if (BASE_CLASS_FILE.test(file)) interceptDispatcher(loadedModules[file]?.exports.prototype);
   }
+}
+
+/** A copy of undici may be imported later, or be bundled into an SDK. Each of its dispatchers is an event emitter. */
+function interceptNewDispatchers(): void {
+  const emitters = process.getBuiltinModule('node:events') as unknown as { init(options: unknown): void };
+  const { init } = emitters;
+  emitters.init = function (this: object, options) {
+    if ('dispatch' in this && 'pipeline' in this && 'upgrade' in this) interceptDispatcher(ownerOf(this, 'destroyed'));
+    init.call(this, options);
+  };
 }
 
 export function interceptGlobalDispatcher(): void {
@@ -30,8 +40,7 @@ export function interceptGlobalDispatcher(): void {
 
 /** Patches the class that gives `dispatcher` its `dispatch` method, and so all dispatchers of its kind. */
 export function interceptDispatcher(dispatcher: object | undefined): void {
-  let owner = dispatcher;
-  while (owner && !Object.hasOwn(owner, 'dispatch')) owner = Object.getPrototypeOf(owner);
+  const owner = ownerOf(dispatcher, 'dispatch');
   if (!owner || patched.has(owner)) return;
   patched.add(owner);
   patch<object>(owner, 'dispatch', (args, callReal, self) => {
@@ -54,6 +63,10 @@ export function interceptDispatcher(dispatcher: object | undefined): void {
     queueMicrotask(() => listenTo(handler, () => {}).onError(refusal));
     return true;
   });
+}
+
+function ownerOf(object: object | undefined, name: string): object | undefined {
+  return !object || Object.hasOwn(object, name) ? object : ownerOf(Object.getPrototypeOf(object), name);
 }
 
 async function answer(
