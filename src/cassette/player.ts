@@ -23,6 +23,7 @@ export interface ReplayOptions extends CassetteSettings {
   known?: Secrets | undefined;
   /** The cassette's file, for messages. */
   file?: string | undefined;
+  /** For code that has no recording: it may reach local servers, and has the real clock. */
   allowLoopback?: boolean | undefined;
   /** Called as soon as the replay is certain to fail. */
   onProblem?: (() => void) | undefined;
@@ -53,13 +54,13 @@ class Replay {
   #isFinished = false;
 
   constructor(cassette: Cassette, options: ReplayOptions) {
-    const { allowHosts, allowPrograms, allowLoopback } = options;
+    const { allowHosts, allowPrograms } = options;
     this.#options = options;
     this.#secrets = new ReplaySecrets(options);
     this.#environment = replayEnvironment(cassette, () => this.#secrets.known, options.root);
     this.#context = {
       settings: options,
-      maySkipWaits: !allowHosts?.length && !allowPrograms?.length && !allowLoopback,
+      maySkipWaits: !allowHosts?.length && !allowPrograms?.length,
       maskSecrets: (request) => this.#secrets.mask(request),
       onProblem: () => options.onProblem?.(),
     };
@@ -73,8 +74,9 @@ class Replay {
     const replay = this.#scope(scope);
     const passesThrough = (url: string): boolean =>
       listsUrl(allowHosts, url) || Boolean(allowLoopback && listsUrl(['localhost'], url));
+    const hasRealTime = scope.transcript || allowLoopback;
     return {
-      ambient: () => (this.#isFinished || scope.transcript ? undefined : replay.pacing),
+      ambient: () => (this.#isFinished || hasRealTime ? undefined : replay.pacing),
       environment: this.#environment,
       passesThrough,
       answerDirectly: (request) => {
