@@ -37,6 +37,8 @@ export interface StoredResponse extends StoredMessage {
   statusText?: string;
   /** `<root>` in this reply stands for the project root. */
   hasRoot?: true;
+  /** Its `deflate` came without the zlib wrapper, which a client that inflates for itself must know. */
+  rawDeflate?: true;
 }
 
 /** A network error, before the reply or part of the way through its body. */
@@ -44,6 +46,7 @@ export interface Failure {
   name: string;
   message: string;
   code?: string;
+  syscall?: string;
 }
 
 /** Which part of a run something belongs to. A plain cassette has one part, with neither field. */
@@ -62,10 +65,12 @@ export interface Call extends ScopeLabel {
   abandoned?: true;
   /** Where the reply moved the clock to, in milliseconds from the scope's `time`. */
   clock?: number;
-  /** How many of the scope's replies came before this one. Stored where the time or a random value depends on it. */
+  /** How many of the scope's replies came before this one. Stored where the code may depend on it. */
   turn?: number;
   /** How many of the scope's `waits` had run out by the reply. Stored where one did so during this call. */
   afterWaits?: number;
+  /** The same for the end of its body, where one ran out while that arrived. */
+  endsAfterWaits?: number;
   /** The stream's events from this index on came only once the client had made this many further `requests`. */
   pauses?: { event: number; requests: number }[];
 }

@@ -41,6 +41,11 @@ export function isEventStream(headers: HeaderPairs): boolean {
   return mediaTypeOf(headers) === 'text/event-stream';
 }
 
+/** Whether the type is one of those for a stream of JSON values, one to a line. */
+export function isLineStream(headers: HeaderPairs): boolean {
+  return /(?:ndjson|jsonl|json-?lines|json-seq|stream\+json)$/.test(mediaTypeOf(headers));
+}
+
 /** From Node's and undici's raw form, in which names and values alternate. */
 export function pairsOfRaw(raw: readonly (string | Buffer)[]): HeaderPairs {
   const pairs: HeaderPairs = [];

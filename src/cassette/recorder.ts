@@ -39,6 +39,8 @@ export interface Recorder {
   snapshot(step?: string): Promise<Cassette>;
   /** Throws a `UserError` if a fragment of a secret is left, or something could not be recorded. */
   finish(): Promise<Cassette>;
+  /** After `finish`: the cassette with the order of all overlapping replies, for code that turns out to depend on it. */
+  inReplyOrder(): Cassette;
   /** Ends a recording whose code failed with `cause`. Throws if something was refused, which is the likely reason. */
   discard(cause?: unknown): void;
   /** Whether the step has calls that a replay expects. */
@@ -57,6 +59,7 @@ export async function startRecording(options: RecordingOptions): Promise<Recorde
     adopt: (cassette, label) => recording.assembly.adopt(cassette, label, options.known),
     snapshot: async (step) => outsideSession(() => recording.snapshot(step)),
     finish: () => outsideSession(() => recording.finish()),
+    inReplyOrder: () => outsideSession(() => recording.inReplyOrder()),
     discard(cause) {
       recording.close();
       recording.throwFaults(cause);
@@ -137,6 +140,11 @@ class Recording {
     this.throwFaults();
     refuseFragments(cassette, this.#options.known);
     return cassette;
+  }
+
+  inReplyOrder(): Cassette {
+    for (const { timeline } of this.#scopes.values()) timeline.keepOrder();
+    return this.snapshot();
   }
 
   close(): void {

@@ -1,9 +1,12 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fetch as undiciFetch } from 'undici';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { emptyCassette } from '../../src/cassette/cassette-file.js';
+import { startReplay } from '../../src/cassette/player.js';
 import { startServer } from '../helpers/server.js';
-import { getJson, newCassette, nodeRequest, postJson, recordAndReplay } from './helpers.js';
+import { getJson, newCassette, nodeRequest, postJson, recordAndReplay, WAYS_IN } from './helpers.js';
 
 const HOUR = 3_600_000;
 
@@ -111,6 +114,7 @@ test('nothing about time or chance is stored for code that uses neither', async 
   const server = await startServer(() => ({}));
   const { cassette } = await recordAndReplay(server, async () => [
     await postJson(server.url, 1),
+    await (await undiciFetch(server.url)).text(),
     await nodeRequest(server.url),
   ]);
   expect(cassette.text()).not.toMatch(/scopes|clock/);
@@ -127,4 +131,34 @@ test("a test's fake time wins, and the recorded time is back afterwards", async 
   expect(await cassette.replay(() => new Date())).toEqual(recorded);
   expect(Date.now()).toBeGreaterThan(recorded.getTime());
   expect(recorded.constructor).toBe(Date);
+});
+
+test.each(Object.entries(WAYS_IN))('a race through %s has the same winner in replay', async (_, send) => {
+  const server = await startServer(({ url }) => sleep(url === '/slow' ? 200 : 0, url));
+  const { replayed } = await recordAndReplay(server, () =>
+    Promise.race(['/slow', '/quick'].map((path) => send(server.url + path))),
+  );
+  expect(String(replayed.bytes)).toBe('"/quick"');
+});
+
+test.each([
+  ['chunked', {}],
+  ['of a stated length', { 'content-length': 2 }],
+])('a body %s that lost to a timer loses again', async (_, headers) => {
+  const server = await startServer(async (_request, response) => {
+    response.writeHead(200, headers).write('a');
+    response.end(await sleep(300, 'b'));
+  });
+  const { live, replayed } = await recordAndReplay(server, async () =>
+    Promise.race([(await fetch(server.url)).text(), sleep(30, 'late')]),
+  );
+  expect([live, replayed]).toEqual(['late', 'late']);
+});
+
+test('code with no recording sees time pass while it calls a local server', async () => {
+  const server = await startServer(() => sleep(10, {}));
+  const player = await startReplay(emptyCassette(), { allowLoopback: true });
+  const [before, after] = await player.run({}, async () => [Date.now(), await getJson(server.url).then(Date.now)]);
+  expect(after).toBeGreaterThan(before);
+  expect(await player.finish()).toEqual([]);
 });

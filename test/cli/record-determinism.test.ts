@@ -82,6 +82,18 @@ test('parallel calls give the same files whichever is answered first', async () 
   expect(project.files('fixtures', 'recordings')).toEqual(first);
 });
 
+test('results that are listed as their replies come in replay in that order', async () => {
+  const server = await startServer(({ url }) => delay(url === '/a' ? 200 : 0, url));
+  const project = oneHandler(
+    `const done = []; await Promise.all(['/a', '/b'].map(async (path) => done.push(await (await fetch('${server.url}' + path)).json()))); return { data: { done } };`,
+  );
+  passes(await record(project));
+  await server.stop();
+
+  passes(await replay(project));
+  expect(outputOf(project).done).toEqual(['/b', '/a']);
+});
+
 test('a prompt that holds the time, a UUID and the run id replays, even with one more look at the clock', async () => {
   const prompt = 'Judge {{ context.resources.stamp }}, opened {{ run.params.opened | from_now }}';
   const project = createFlow(

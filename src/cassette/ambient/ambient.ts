@@ -16,4 +16,8 @@ export interface Ambient {
   chance: Chance;
   onTimerSet?(timer: Timer): void;
   onTimerFired?(timer: Timer): void;
+  /** Whether this read of the clock is none of the code's, so that no time need be stored for it. */
+  isIncidentalRead?(): boolean;
+  /** The code depends on which reply comes first. */
+  keepOrder?(): void;
 }

@@ -11,10 +11,17 @@ export function interceptTime(): () => void {
   const timers = process.getBuiltinModule('node:timers');
   const globals = { Date: scopedDate(), setTimeout: scopedTimeout(), setInterval: scopedInterval() };
   REAL.Date.now = function now() {
-    return currentSession()?.ambient()?.clock.now() ?? REAL.now();
+    const ambient = currentSession()?.ambient();
+    return !ambient || ambient.isIncidentalRead?.() ? REAL.now() : ambient.clock.now();
   };
   REAL.Date.prototype.constructor = globals.Date;
   interceptPromisedTimers(globals.setTimeout);
+  for (const method of ['race', 'any']) {
+    patch(Promise, method, (_args, callReal) => {
+      currentSession()?.ambient()?.keepOrder?.();
+      return callReal();
+    });
+  }
   // Fake timers are left alone, here and when they are put on later: a test that uses them has chosen its time.
   return () => {
     for (const owner of [globalThis, timers]) {

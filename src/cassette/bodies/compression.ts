@@ -63,6 +63,15 @@ export function isCompressed(headers: HeaderPairs): boolean {
   return codecsOf(headers).length > 0;
 }
 
+export function isRawDeflate(body: Buffer, headers: HeaderPairs): boolean {
+  return body.length > 0 && codecsOf(headers).at(-1)?.[0] === 'deflate' && !isWrapped(body);
+}
+
+/** The wrapper is a header of two bytes and, at the end of a whole body, a checksum of four. */
+export function unwrapDeflate(body: Buffer, isWhole: boolean): Buffer {
+  return body.subarray(2, isWhole ? -4 : undefined);
+}
+
 /** Bad data gives no output here; `decompress` reports it. */
 function decodingStage({ createDecoder }: Codec): (bytes: Buffer) => Promise<Buffer[]> {
   let decoder: Transform | undefined;

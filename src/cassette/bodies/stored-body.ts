@@ -42,9 +42,9 @@ export function textOf(content: Content): string | undefined {
   return isUtf8(content) ? content.toString() : undefined;
 }
 
-/** How many whole events a stream's text holds. */
-export function countEvents(text: string): number {
-  return text.match(EVENT_END)?.length ?? 0;
+/** How many whole events, or else lines, a stream's text holds. */
+export function countEvents(text: string, headers: HeaderPairs): number {
+  return text.match(isEventStream(headers) ? EVENT_END : LINE_END)?.length ?? 0;
 }
 
 /** Each piece keeps its ending, so that joining them gives the text back. */

@@ -19,6 +19,7 @@ function defineRecordedResponse() {
 
   /** A web stream costs more than all the rest of a replay, so one is made only for code that needs it. */
   return class extends Bodiless {
+    static override readonly name = 'Response';
     readonly #reply: DirectReply;
     readonly #url: string;
     readonly #signal: Signal;

@@ -61,7 +61,7 @@ async function answer(session: Session, route: Route, incoming: IncomingMessage,
   } catch (error) {
     // The client reads what has arrived first. Node makes its own "aborted" error for a reply that is cut short.
     await nextTurn();
-    const isCut = hasBegun && (error as NodeJS.ErrnoException).code === 'ECONNRESET';
+    const isCut = hasBegun && (error as Error).message === 'aborted';
     socket.destroy(isCut ? undefined : (error as Error));
   }
 }
@@ -99,6 +99,8 @@ function sendLive(route: Route, incoming: IncomingMessage, body: Buffer, signal:
     }
     request.on('error', reject).on('response', (response) => {
       const log = new BodyLog();
+      // A reset reaches the request first. The reply only hears that it was "aborted".
+      request.on('error', (error) => log.fail(error));
       response.on('data', (chunk) => log.push(chunk));
       response.on('end', () => log.end()).on('error', (error) => log.fail(error));
       const { statusCode: status = 0, statusMessage: statusText = '' } = response;

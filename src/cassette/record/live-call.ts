@@ -1,11 +1,11 @@
 import { messageOf } from '../../support/user-error.js';
 import { nextTurn } from '../ambient/real-time.js';
 import { BodyLog, refuseLargeBody } from '../bodies/body-log.js';
-import { createBodyMeter, decompress, isCompressed } from '../bodies/compression.js';
+import { createBodyMeter, decompress, isCompressed, isRawDeflate } from '../bodies/compression.js';
 import { countEvents } from '../bodies/stored-body.js';
 import type { Exchange, HttpRequest } from '../exchange.js';
 import type { Call, Failure } from '../format.js';
-import { hasBody, headerValue, isEventStream } from '../headers.js';
+import { hasBody, headerValue, isEventStream, isLineStream } from '../headers.js';
 import type { Outgoing, Reply, ReplyHead } from '../session.js';
 import type { Moment, Timeline } from './timeline.js';
 
@@ -19,6 +19,7 @@ export class LiveCall {
   ending: Ending | undefined;
   /** Why the call cannot be stored. */
   fault: unknown;
+  isRawDeflate = false;
   readonly #timeline: Timeline;
   readonly #moment: Moment;
   #head: ReplyHead | undefined;
@@ -41,7 +42,8 @@ export class LiveCall {
   }
 
   get isStreaming(): boolean {
-    return this.#head !== undefined && isEventStream(this.#head.headers);
+    const headers = this.#head?.headers ?? [];
+    return isEventStream(headers) || isLineStream(headers);
   }
 
   async send({ signal, sendLive }: Outgoing): Promise<Reply> {
@@ -75,7 +77,9 @@ export class LiveCall {
     if (!this.#head) return { request: this.request };
     const { status, statusText, headers } = this.#head;
     const isWhole = !this.ending?.failure && !this.ending?.abandoned;
-    const body = decompress(Buffer.concat(this.#chunks.splice(0)), headers, isWhole);
+    const received = Buffer.concat(this.#chunks.splice(0));
+    this.isRawDeflate = isRawDeflate(received, headers);
+    const body = decompress(received, headers, isWhole);
     return { request: this.request, response: { status, statusText, headers, body } };
   }
 
@@ -100,7 +104,7 @@ export class LiveCall {
 
   async #copy(body: Reply['body'], measure: Meter, forClient: BodyLog, stop: AbortController): Promise<void> {
     const notePause = this.#pauseWatcher();
-    const noteEnd = this.isStreaming ? undefined : this.#timeline.noteBodyArriving();
+    const noteEnd = this.isStreaming ? undefined : this.#timeline.noteBodyArriving(this.#moment);
     try {
       for await (const chunk of body) {
         if (!this.ending) {
@@ -109,14 +113,15 @@ export class LiveCall {
         }
         forClient.push(chunk);
       }
+      noteEnd?.(!this.ending);
       this.#end({});
       forClient.end();
     } catch (error) {
+      noteEnd?.(!this.ending);
       this.#end({ failure: failureOf(error) });
       forClient.fail(error);
       stop.abort();
     }
-    noteEnd?.();
   }
 
   async #keep(chunk: Buffer, measure: Meter): Promise<void> {
@@ -137,13 +142,14 @@ export class LiveCall {
 
   /** An event that follows another request may be the answer to it, and must not come before it in replay. */
   #pauseWatcher(): (() => void) | undefined {
-    if (!this.isStreaming || isCompressed(this.#head?.headers ?? [])) return undefined;
+    const headers = this.#head?.headers ?? [];
+    if (!this.isStreaming || isCompressed(headers)) return undefined;
     let seen = this.#timeline.requests;
     let [counted, event] = [0, 0];
     return () => {
       if (this.#timeline.requests === seen) return;
       seen = this.#timeline.requests;
-      event += countEvents(Buffer.concat(this.#chunks.slice(counted)).toString('latin1'));
+      event += countEvents(Buffer.concat(this.#chunks.slice(counted)).toString('latin1'), headers);
       counted = this.#chunks.length;
       this.#pauses.push({ event, requests: seen - this.#moment.ordinal });
     };
@@ -164,10 +170,11 @@ export class LiveCall {
 }
 
 function failureOf(error: unknown): Failure {
-  const { name, code } = Object(error);
+  const { name, code, syscall } = Object(error);
   return {
     name: typeof name === 'string' ? name : 'Error',
     message: messageOf(error),
     ...(typeof code === 'string' && { code }),
+    ...(typeof syscall === 'string' && { syscall }),
   };
 }

@@ -78,6 +78,7 @@ export class ScopeRecording {
       return {
         ...this.label,
         ...cleaned,
+        ...(call.isRawDeflate && cleaned.response && { response: { ...cleaned.response, rawDeflate: true } }),
         ...(failure && { failure: { ...failure, message: known.cleanText(failure.message) } }),
         ...(abandoned && { abandoned }),
         ...(!this.label.transcript && call.timing()),

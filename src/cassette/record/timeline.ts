@@ -14,6 +14,7 @@ export interface Moment {
   /** The scope's counters when the request was made. */
   atStart: { reads: number; waits: number; isAlone: boolean };
   reply?: { turn: number; reads: number; waits: number; clock: number | undefined };
+  waitsAtEnd?: number;
 }
 
 /**
@@ -27,6 +28,7 @@ export class Timeline implements Ambient {
   hasOverlap = false;
   readonly #realStart = REAL.now();
   #replies = 0;
+  #keepsOrder = false;
   #bodiesArriving = 0;
   #drawsAtOverlap: number | undefined;
   readonly #waits: Wait[] = [];
@@ -40,6 +42,11 @@ export class Timeline implements Ambient {
 
   onTimerFired({ delay }: Timer): void {
     if (delay >= SHORTEST_WAIT_MS && this.requests > 0) this.#waits.push({ ms: delay, requests: this.requests });
+  }
+
+  /** Every copy of undici's `fetch` reads the clock for its statistics. Once the code has too, it no longer matters. */
+  isIncidentalRead(): boolean {
+    return this.clock.reads === 0 && this.#replies > 0 && /processResponseEndOfBody/.test(callerOfDateNow());
   }
 
   noteRequest(): Moment {
@@ -66,10 +73,11 @@ export class Timeline implements Ambient {
   }
 
   /** Returns the function to call when the body has ended. */
-  noteBodyArriving(): () => void {
+  noteBodyArriving(moment: Moment): (wasAwaited: boolean) => void {
     this.#bodiesArriving += 1;
-    return () => {
+    return (wasAwaited) => {
       this.#bodiesArriving -= 1;
+      if (wasAwaited) moment.waitsAtEnd = this.#waits.length;
       this.#waitsThatCount = this.#waits.length;
     };
   }
@@ -79,15 +87,21 @@ export class Timeline implements Ambient {
     this.#waitsThatCount = this.#waits.length;
   }
 
-  timingOf({ atStart, reply }: Moment, wasAnswered: boolean): Pick<Call, 'clock' | 'turn' | 'afterWaits'> {
+  timingOf({ atStart, reply, waitsAtEnd = 0 }: Moment, wasAnswered: boolean): Partial<Call> {
     if (!reply) return {};
     const clock = reply.reads < this.clock.reads ? reply.clock : undefined;
-    const orderShows = clock !== undefined || (this.#drawsAtOverlap ?? Number.POSITIVE_INFINITY) < this.chance.draws;
+    const drewSince = (this.#drawsAtOverlap ?? Number.POSITIVE_INFINITY) < this.chance.draws;
+    const orderShows = clock !== undefined || drewSince || this.#keepsOrder;
     return {
       ...(clock !== undefined && { clock }),
       ...(this.hasOverlap && orderShows && { turn: reply.turn }),
       ...(wasAnswered && reply.waits > atStart.waits && { afterWaits: reply.waits }),
+      ...(waitsAtEnd > reply.waits && { endsAfterWaits: waitsAtEnd }),
     };
+  }
+
+  keepOrder(): void {
+    this.#keepsOrder = true;
   }
 
   stored(): StoredScope {
@@ -97,4 +111,9 @@ export class Timeline implements Ambient {
       ...(this.#waitsThatCount > 0 && { waits: this.#waits.slice(0, this.#waitsThatCount) }),
     };
   }
+}
+
+/** The frames above the caller are the message, this function, `isIncidentalRead` and `Date.now`. */
+function callerOfDateNow(): string {
+  return new Error().stack?.split('\n')[4] ?? '';
 }

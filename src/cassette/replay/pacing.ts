@@ -63,6 +63,10 @@ export class Pacing implements Ambient {
     return undefined;
   }
 
+  afterWaits(count: number): Promise<void> {
+    return this.hold(() => !this.#keepsOrder || this.#waitsOver >= count);
+  }
+
   /** Resolves when `isReady`, or when the code has done nothing for `patience` and has no timer of the recording's left. */
   hold(isReady: () => boolean, patience = PATIENCE_MS, onIdle?: () => void): Promise<void> {
     if (isReady()) return Promise.resolve();

@@ -21,8 +21,16 @@ export interface Proof {
   differences: Difference[];
 }
 
-/** Replays a live run offline, as a machine without its secrets would. */
-export async function prove({ plan, secrets, forms }: RecordingSession, live: LiveRun): Promise<Proof> {
+/** The order of replies changes from one recording to the next, so it is kept only if the run does not replay without. */
+export async function prove(session: RecordingSession, live: LiveRun): Promise<Proof> {
+  const proof = await replayOffline(session, live);
+  if (proof.differences.length === 0) return proof;
+  const cassette = live.inReplyOrder();
+  return cassette.calls.some(({ turn }) => turn !== undefined) ? replayOffline(session, { ...live, cassette }) : proof;
+}
+
+/** Replays a live run as a machine without its secrets would. */
+async function replayOffline({ plan, secrets, forms }: RecordingSession, live: LiveRun): Promise<Proof> {
   const { flow, target } = plan;
   const services = servicesWithCalls(flow, live.cassette);
   // A service that runs for real in replay still has the mock answer those of its steps that made no call.

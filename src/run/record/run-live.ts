@@ -26,6 +26,8 @@ export interface LiveRun {
   stalled: string | undefined;
   entries: Entry[];
   cassette: Cassette;
+  /** The same cassette, with the order in which overlapping calls were answered. */
+  inReplyOrder(): Cassette;
   notes: RunNotes;
   mockedSteps: ReadonlySet<string>;
 }
@@ -93,6 +95,7 @@ export async function runLive(
     stalled,
     entries: observed.log.entries(run.evidence, forms),
     cassette,
+    inReplyOrder: recorder.inReplyOrder,
     notes,
     mockedSteps: pass.mockedSteps,
   };
