@@ -3,7 +3,7 @@ import { CommanderError } from 'commander';
 import { plainText } from '../support/terminal-text.js';
 import { messageOf, UserError } from '../support/user-error.js';
 
-export const EXIT = { passed: 0, failed: 1, couldNotStart: 2 } as const;
+const EXIT = { passed: 0, failed: 1, couldNotStart: 2 } as const;
 
 let hasFailed = false;
 let failing: Promise<void> | undefined;

@@ -188,7 +188,7 @@ test.each(['SIGINT', 'SIGKILL'])(
   },
 );
 
-test('a write that finished before a kill is not sent again', async () => {
+async function killedAfterPaying() {
   const shop = await createShop();
   shop.edit(
     WORKFLOW,
@@ -200,11 +200,27 @@ test('a write that finished before a kill is not sent again', async () => {
   await once(child, 'close');
   shop.replies['/after'] = () => ({});
   shop.takeCalls();
+  return shop;
+}
+
+test('a write that finished before a kill is not sent again', async () => {
+  const shop = await killedAfterPaying();
 
   passes(await shop.record('--changed'));
 
   expect(shop.takeCalls()).toEqual(['/after']);
   passes(await shop.replay());
+});
+
+test('starting anew after a kill asks before it repeats a finished write, however often it is tried', async () => {
+  const shop = await killedAfterPaying();
+
+  for (const _ of [1, 2])
+    fails(await shop.record(...shop.firstFlags), 1, 'had sent create orders.refunds', '--changed');
+
+  expect(shop.takeCalls()).not.toContain('/refunds');
+  passes(await shop.record('--changed'));
+  expect(shop.takeCalls()).toEqual(['/after']);
 });
 
 test('a save that was killed between its two files is finished by the next command', async () => {

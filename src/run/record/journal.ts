@@ -17,15 +17,16 @@ import type { Target } from './existing.js';
 export type JournalLine =
   | { params: JsonObject; answers?: Record<string, JsonObject>; model?: string | undefined }
   | { notes: RunNotes }
-  | { step: string; sending: string }
+  | { step: string; sending: string; finished?: boolean }
+  | { ended: true }
   | { step: string; entries: Entry[]; cassette?: Cassette; mocked?: boolean };
 
 /** What a recording that was interrupted, or not saved, had got. */
 export interface Draft extends Earlier {
   /** From `--answer`, whether or not the run got that far. */
   answers?: Record<string, JsonObject>;
-  /** By step: a write that was about to be sent when the recording stopped. */
-  unsettledWrites: Map<string, string>;
+  /** By step: the writes of a run that was cut short. One that is not `finished` may or may not have arrived. */
+  writes: Map<string, { sending: string; finished?: boolean }>;
   lines: JournalLine[];
 }
 
@@ -38,15 +39,17 @@ export function readDraft(flow: Flow, target: Target, expectedEnding: string | u
 }
 
 export function draftOf(lines: readonly JournalLine[], expectedEnding: string | undefined): Draft {
-  const draft: Draft = { params: {}, notes: {}, steps: new Map(), unsettledWrites: new Map(), lines: [...lines] };
+  const draft: Draft = { params: {}, notes: {}, steps: new Map(), writes: new Map(), lines: [...lines] };
   const wantsFailures = expectedEnding !== undefined && expectedEnding !== 'completed';
   for (const line of lines) {
     if ('params' in line) Object.assign(draft, line);
     else if ('notes' in line) draft.notes = line.notes;
-    else if ('sending' in line) draft.unsettledWrites.set(line.step, line.sending);
+    else if ('sending' in line) draft.writes.set(line.step, line);
+    else if ('ended' in line) draft.writes.clear();
     else {
       const { step, entries, cassette, mocked = false } = line;
-      draft.unsettledWrites.delete(step);
+      const write = draft.writes.get(step);
+      if (write) draft.writes.set(step, { ...write, finished: true });
       draft.steps.set(step, {
         entries,
         cassette,
@@ -118,7 +121,7 @@ export function journalFile(flow: Flow, { files }: Target): string {
 }
 
 function isJournalLine(line: unknown): line is JournalLine {
-  return isObject(line) && ['params', 'notes', 'sending', 'entries'].some((key) => key in line);
+  return isObject(line) && ['params', 'notes', 'sending', 'entries', 'ended'].some((key) => key in line);
 }
 
 function textOf(lines: readonly JournalLine[]): string {

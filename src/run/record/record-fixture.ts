@@ -44,6 +44,7 @@ export async function recordFixture(plan: Plan, host: RecordHost): Promise<Fixtu
   try {
     if (plan.model && plan.modelSteps.length > 0 && !reusesSteps(options)) await models.start();
     const live = await runToEnd(session, start);
+    journal.add({ ended: true });
     await models.close();
     outcome = refuseEnding(plan, live) ?? (await proveAndSave(session, live));
   } catch (error) {
@@ -66,9 +67,12 @@ function openSession(plan: Plan, host: RecordHost): RecordingSession {
   for (const [name, value] of Object.entries(plan.secretValues)) secrets.addNamed(name, value);
   secrets.learnValue(plan.params, 'params');
   for (const [step, answer] of plan.answers) secrets.learnValue([answer], step);
-  // A recording that starts anew still remembers the writes that may be in the air.
-  const unsettled = [...(draft?.unsettledWrites ?? [])].map(([step, sending]) => ({ step, sending }));
-  const journal = new Journal(flow, target, secrets, reusesSteps(options) ? (draft?.lines ?? []) : unsettled);
+  // A recording that starts anew still remembers the writes of one that was cut short.
+  const writes = [...(draft?.writes ?? [])].flatMap(([step, write]) => [
+    ...(draft?.lines.filter((line) => 'entries' in line && line.step === step) ?? []),
+    { ...write, step },
+  ]);
+  const journal = new Journal(flow, target, secrets, reusesSteps(options) ? (draft?.lines ?? []) : writes);
   return {
     plan,
     host,

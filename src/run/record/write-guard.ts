@@ -1,7 +1,7 @@
 import { UserError } from '../../support/user-error.js';
 import type { RecordHost } from './host.js';
 import type { Journal } from './journal.js';
-import { asksBeforeWrites } from './options.js';
+import { asksBeforeWrites, reusesSteps } from './options.js';
 import type { Plan } from './plan.js';
 
 /** Stands before every live write: asks where it must, and notes the write before it is sent. */
@@ -35,11 +35,14 @@ export class WriteGuard {
   }
 
   #doubtAbout(step: string): string | undefined {
-    const write = this.#plan.draft?.unsettledWrites.get(step);
-    return (
-      write &&
-      `The last recording stopped while '${step}' was sending ${write}, and it is unknown whether that arrived.`
-    );
+    const { draft, options } = this.#plan;
+    const write = draft?.writes.get(step);
+    if (!write) return undefined;
+    if (!write.finished) {
+      return `The last recording stopped while '${step}' was sending ${write.sending}, and it is unknown whether that arrived.`;
+    }
+    if (reusesSteps(options)) return undefined;
+    return `The last recording stopped after '${step}' had sent ${write.sending}; --changed would go on from there.`;
   }
 
   async #decide(step: string, write: string): Promise<void> {
