@@ -2,9 +2,10 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { constants, createGzip, deflateRawSync, inflateRawSync } from 'node:zlib';
 import axios from 'axios';
+import { Pool } from 'undici';
 import { expect, test } from 'vitest';
 import { startServer } from '../helpers/server.js';
-import { failureOf, newCassette, nodeRequest, recordAndReplay } from './helpers.js';
+import { failureOf, newCassette, nodeRequest, postJson, recordAndReplay } from './helpers.js';
 
 const LINES = ['{"n":1}\n', '{"n":2}\n'];
 
@@ -89,4 +90,40 @@ test('an Agent from an undici that is first imported inside the cassette is reco
   const run = async () => (await promisify(execFile)(process.execPath, ['--input-type=module', '-e', script])).stdout;
   expect([await run(), await run()]).toEqual(['hello\n', 'hello\n']);
   expect(server.requests).toHaveLength(1);
+});
+
+test('closing a pool lets the calls that it was given finish', async () => {
+  const server = await startServer(() => 'hello');
+  const { live, replayed } = await recordAndReplay(server, async () => {
+    const pool = new Pool(server.url);
+    const [{ body }] = await Promise.all([pool.request({ path: '/', method: 'GET' }), pool.close()]);
+    return body.json();
+  });
+  expect([live, replayed]).toEqual(['hello', 'hello']);
+});
+
+test('a change under a repeated JSON key is no false pass', async () => {
+  const server = await startServer(() => 'ok');
+  const post = (text) => () => postJson(server.url, text);
+  const { cassette } = await recordAndReplay(server, post('{"a":1,"b":{"a":"\\":"},"a":2}'));
+  expect(await cassette.replay(post('{"b":{"a":"\\":"},"a":1,"\\u0061" : 2}'))).toBe('ok');
+  await expect(cassette.replay(post('{"a":3,"b":{"a":"\\":"},"a":2}'))).rejects.toThrow('body.a: 1 → 3');
+  await expect(cassette.replay(post('{"b":{"a":"\\":"},"a":2}'))).rejects.toThrow('never recorded');
+});
+
+test('key order in uploaded JSON lines is no false alarm, but the order of the lines counts', async () => {
+  const server = await startServer(() => 'ok');
+  const post = (body) => async () =>
+    (await fetch(server.url, { method: 'POST', headers: { 'content-type': 'application/x-ndjson' }, body })).json();
+  const { cassette } = await recordAndReplay(server, post('{"a":1,"b":2}\n{"c":3}\n'));
+  expect(await cassette.replay(post('{"b":2,"a":1}\n{"c":3}\n'))).toBe('ok');
+  for (const changed of ['{"c":3}\n{"a":1,"b":2}\n', '{"a":1,"b":2}\n{"c":3}'])
+    await expect(cassette.replay(post(changed))).rejects.toThrow('never recorded');
+});
+
+test("fetch's lower-case 'patch', which servers refuse, is no false pass", async () => {
+  const server = await startServer(() => 'ok');
+  const send = (method) => async () => (await fetch(server.url, { method })).status;
+  const { cassette } = await recordAndReplay(server, send('PATCH'));
+  await expect(cassette.replay(send('patch'))).rejects.toThrow('"PATCH" → "patch"');
 });

@@ -1,12 +1,12 @@
 import type { HeaderPairs } from '../exchange.js';
-import { mediaTypeOf } from '../headers.js';
-import { isTooDeep, parseKeepingDigits } from './json.js';
+import { isLineStream, mediaTypeOf } from '../headers.js';
+import { parseLosslessly } from './json.js';
 import { type Part, splitMultipart } from './multipart.js';
 import { bytesOf, type Content, textOf } from './stored-body.js';
 
 /** What a body says, apart from how it is spelt. `kind` keeps the text `a` apart from the JSON `"a"`. */
 export interface BodyMeaning {
-  kind: 'none' | 'json' | 'form' | 'multipart' | 'text' | 'bytes';
+  kind: 'none' | 'json' | 'lines' | 'form' | 'multipart' | 'text' | 'bytes';
   value?: unknown;
 }
 
@@ -20,8 +20,12 @@ export function bodyMeaning(content: Content, headers: HeaderPairs): BodyMeaning
   if (parts) return { kind: 'multipart', value: parts.map(partMeaning) };
   const text = textOf(content);
   if (text === undefined) return { kind: 'bytes', value: describeBytes(bytesOf(content)) };
-  const json = MAY_BE_JSON.test(mediaType) ? parseKeepingDigits(text) : undefined;
-  if (json !== undefined && !isTooDeep(json)) return { kind: 'json', value: json };
+  const json = MAY_BE_JSON.test(mediaType) ? parseLosslessly(text) : undefined;
+  if (json !== undefined) return { kind: 'json', value: json };
+  const lines = isLineStream(headers) && text.trimEnd().split('\n').map(parseLosslessly);
+  // Services that take JSON lines may insist on the last line's ending.
+  if (lines && !lines.includes(undefined))
+    return { kind: 'lines', value: text.endsWith('\n') ? lines : { unended: lines } };
   if (mediaType === 'application/x-www-form-urlencoded') return { kind: 'form', value: fieldsOf(text) };
   return { kind: 'text', value: text };
 }

@@ -2,6 +2,8 @@ import { NESTING_LIMIT } from '../../support/limits.js';
 import type { JsonLayout } from '../format.js';
 
 const MAY_LOSE_DIGITS = /\d[\d.]{15}|\d[eE][+-]?\d{3}/;
+const KEY_END = /"\s*:/g;
+const COLON_NEXT = /\s*:/y;
 const NUMBER = /(-?)(\d+)(?:\.(\d+))?(?:[eE]([+-]?\d+))?/y;
 
 /** `undefined` for anything but JSON. */
@@ -13,10 +15,14 @@ export function tryParseJson(text: string): unknown {
   }
 }
 
-/** As `tryParseJson`, but a number that a double cannot hold becomes text, so that every digit still counts. */
-export function parseKeepingDigits(text: string): unknown {
+/** As `tryParseJson`, but all still counts: a number that a double cannot hold becomes text, and a repeated key stays. */
+export function parseLosslessly(text: string): unknown {
   const value = tryParseJson(text);
-  return value !== undefined && MAY_LOSE_DIGITS.test(text) ? JSON.parse(quoteLongNumbers(text)) : value;
+  if (value === undefined || isTooDeep(value)) return undefined;
+  const mayLose = MAY_LOSE_DIGITS.test(text) || (text.match(KEY_END)?.length ?? 0) > countKeys(value);
+  if (!mayLose) return value;
+  const whole: unknown = JSON.parse(spellOutLosses(text));
+  return isTooDeep(whole) ? undefined : whole;
 }
 
 export function isTooDeep(value: unknown, levelsLeft = NESTING_LIMIT): boolean {
@@ -43,19 +49,39 @@ export function layoutOf(value: unknown, text: string): JsonLayout | undefined {
   return layouts.map((layout) => (end ? { ...layout, end } : layout)).find((one) => printJson(value, one) === text);
 }
 
-function quoteLongNumbers(json: string): string {
+function countKeys(value: unknown): number {
+  if (typeof value !== 'object' || value === null) return 0;
+  const items = Object.values(value);
+  return items.reduce((count: number, item) => count + countKeys(item), Array.isArray(value) ? 0 : items.length);
+}
+
+function spellOutLosses(json: string): string {
   const pieces: string[] = [];
   let copied = 0;
+  const replace = (start: number, end: number, text: string): void => {
+    pieces.push(json.slice(copied, start), JSON.stringify(text));
+    copied = end;
+  };
+  /** How often each key has come, for every object that is open. */
+  const open: Map<string, number>[] = [];
   for (let at = 0; at < json.length; at += 1) {
     const character = json[at] as string;
-    if (character === '"') {
+    if (character === '{') open.push(new Map());
+    else if (character === '}') open.pop();
+    else if (character === '"') {
+      const start = at;
       for (at += 1; json[at] !== '"'; at += 1) if (json[at] === '\\') at += 1;
+      COLON_NEXT.lastIndex = at + 1;
+      if (!COLON_NEXT.test(json)) continue;
+      const key: string = JSON.parse(json.slice(start, at + 1));
+      const count = (open.at(-1)?.get(key) ?? 0) + 1;
+      open.at(-1)?.set(key, count);
+      if (count > 1) replace(start, at + 1, `${key} <key ${count} of this name>`);
     } else if (character === '-' || (character >= '0' && character <= '9')) {
       const { length, exact } = readNumber(json, at);
       const rounded = Number(json.slice(at, at + length));
       if (!Number.isFinite(rounded) || readNumber(String(rounded), 0).exact !== exact) {
-        pieces.push(json.slice(copied, at), `"<number ${json.slice(at, at + length)}>"`);
-        copied = at + length;
+        replace(at, at + length, `<number ${json.slice(at, at + length)}>`);
       }
       at += length - 1;
     }

@@ -5,6 +5,9 @@ import { currentSession, type DirectReply, inSession, type SentRequest } from '.
 import { responseOf } from './direct-response.js';
 import { interceptDispatcher, interceptGlobalDispatcher } from './undici.js';
 
+/** `fetch` puts these in upper case, but sends `patch` as it is. */
+const STANDARD_METHOD = /^(?:delete|get|head|options|post|put)$/i;
+
 /**
  * Answers plain `fetch` calls straight from the cassette. All else, such as a redirect, a failure or an upload, goes
  * through the real `fetch` and is met at its dispatcher, so that it behaves exactly as it does live.
@@ -57,7 +60,12 @@ function simpleRequest(input: unknown, init: RequestInit): SentRequest | undefin
     headers.push(['content-type', 'text/plain;charset=UTF-8']);
   }
   if (url.hash) url.hash = '';
-  return { method: method.toUpperCase(), url: url.href, headers, body: content };
+  return {
+    method: STANDARD_METHOD.test(method) ? method.toUpperCase() : method,
+    url: url.href,
+    headers,
+    body: content,
+  };
 }
 
 function contentOfBody(body: unknown): Content | undefined {

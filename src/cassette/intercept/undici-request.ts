@@ -40,7 +40,7 @@ export async function readRequest(
   }
   const isIterated = Symbol.iterator in Object(options.headers) && !Array.isArray(options.headers);
   return {
-    request: { method: options.method.toUpperCase(), url, headers, body },
+    request: { method: options.method, url, headers, body },
     liveOptions: {
       ...options,
       headers: type || isIterated ? given.flat() : options.headers,

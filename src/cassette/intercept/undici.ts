@@ -11,6 +11,7 @@ const GLOBAL_DISPATCHER = Symbol.for('undici.globalDispatcher.1');
 const BASE_CLASS_FILE = /[\\/]undici[\\/]lib[\\/](?:dispatcher[\\/])?dispatcher-base\.js$/;
 
 const patched = new WeakSet<object>();
+const openCalls = new WeakMap<object, Set<Promise<void>>>();
 
 /** Meets the requests of the `undici` package, and of Node's `fetch` however it was reached. */
 export function interceptUndici(): void {
@@ -43,6 +44,13 @@ export function interceptDispatcher(dispatcher: object | undefined): void {
   const owner = ownerOf(dispatcher, 'dispatch');
   if (!owner || patched.has(owner)) return;
   patched.add(owner);
+  // Closing lets a dispatcher's calls finish, but it has not heard of those that are with us.
+  if ('close' in owner) {
+    patch<object>(owner, 'close', (_args, callReal, self) => {
+      const calls = openCalls.get(self);
+      return calls?.size ? Promise.allSettled(calls).then(() => callReal()) : callReal();
+    });
+  }
   patch<object>(owner, 'dispatch', (args, callReal, self) => {
     const session = currentSession();
     if (!session) return callReal();
@@ -54,7 +62,10 @@ export function interceptDispatcher(dispatcher: object | undefined): void {
       return outsideSession(callReal);
     }
     if (!options.upgrade && options.method !== 'CONNECT') {
-      void answer(session, url, options, handler, (...live) => outsideSession(() => callReal(live)));
+      const call = answer(session, url, options, handler, (...live) => outsideSession(() => callReal(live)));
+      const calls = openCalls.get(self) ?? new Set();
+      openCalls.set(self, calls.add(call));
+      void call.finally(() => calls.delete(call));
       return true;
     }
     const what = `${options.upgrade ? 'a WebSocket' : 'a tunnel'} to ${new URL(url).host}`;
