@@ -61,15 +61,20 @@ export function compareCassettes(before: Cassette, after: Cassette, settings: Ca
   return [...changed, ...removed];
 }
 
-/** Whether two cassettes are the same, byte for byte, but for headers that mean nothing and for local ports. */
+/**
+ * Whether two cassettes are the same, byte for byte, but for headers that mean nothing and for local ports. A time or
+ * seed that changed no call means nothing either, as when an SDK only times itself.
+ */
 export function differOnlyInNoise(before: Cassette, after: Cassette): boolean {
-  const essence = ({ calls, ...rest }: Cassette): string => {
+  const essence = ({ calls, scopes, ...rest }: Cassette): string => {
     const quiet = calls.map(({ request, response, ...call }) => ({
       ...call,
+      clock: call.clock === undefined ? undefined : 0,
       request: { ...request, headers: withoutNoise(request.headers) },
       response: response && { ...response, headers: withoutNoise(response.headers) },
     }));
-    return maskLoopbackPorts(JSON.stringify([rest.env, rest.plainEnv, rest.secrets, rest.scopes, quiet]));
+    const used = scopes?.map((scope) => ({ ...scope, time: 'time' in scope, seed: 'seed' in scope }));
+    return maskLoopbackPorts(JSON.stringify([rest.env, rest.plainEnv, rest.secrets, used, quiet]));
   };
   const serversOf = ({ calls }: Cassette): string => {
     const numbers = new Map<string, number>();

@@ -162,3 +162,17 @@ test('code with no recording sees time pass while it calls a local server', asyn
   expect(after).toBeGreaterThan(before);
   expect(await player.finish()).toEqual([]);
 });
+
+test('recording again rewrites nothing for a time or random value that reaches no call', async () => {
+  const server = await startServer(() => sleep(5, {}));
+  const cassette = newCassette();
+  const timed = (send) => async () => [Math.random(), await postJson(server.url, send()), Date.now()];
+  await cassette.record(() => postJson(server.url, 1));
+  const first = await cassette.record(timed(() => 1));
+  await cassette.record(timed(() => 1));
+  expect(await cassette.replay(timed(() => 1))).toEqual(first);
+
+  await cassette.record(timed(Date.now));
+  const last = await cassette.record(timed(Date.now));
+  expect(await cassette.replay(timed(Date.now))).toEqual(last);
+});
