@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Cassette } from '../cassette/format.js';
+import { outsideSession } from '../cassette/session.js';
 import type { Entry } from '../fixture/entries.js';
 import { jsonCopy } from '../support/json-copy.js';
 import type { Shape } from '../support/shape.js';
@@ -64,7 +65,8 @@ export interface RunIdentity {
 /** Takes what `notes` has, and makes up and notes the rest when it is first asked for. */
 export function freshIdentity(notes: RunNotes): RunIdentity {
   return {
-    id: () => (notes.id ??= randomUUID()),
+    // A handler is the one to ask, and its own seeded ids must not move up by one.
+    id: () => (notes.id ??= outsideSession(randomUUID)),
     time: () => (notes.time ??= new Date().toISOString()),
   };
 }

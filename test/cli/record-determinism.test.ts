@@ -100,7 +100,7 @@ test('a prompt that holds the time, a UUID and the run id replays, even with one
     { stamp: { handler: 'stamp' }, judge: { execution: 'agent', depends_on: ['stamp'], prompt } },
     {
       stamp:
-        'return { data: { at: new Date().toISOString(), id: crypto.randomUUID(), luck: Math.random(), run: context.run_id } };',
+        'return { data: { run: context.run_id, at: new Date().toISOString(), id: crypto.randomUUID(), luck: Math.random() } };',
     },
   );
   passes(
