@@ -35,6 +35,11 @@ const library = {
 const commandLine = {
   entryPoints: { cli: 'src/cli/main.ts', launch: 'src/cli/launch.ts' },
   format: 'cjs',
+  // The script is read whole on every start. Names are kept, so that a stack trace still says something.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  legalComments: 'none',
+  lineLimit: 200,
   outExtension: { '.js': '.cjs' },
   supported: { 'dynamic-import': false },
   define: { 'import.meta.url': '__fileUrl' },

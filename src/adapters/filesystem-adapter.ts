@@ -1,4 +1,4 @@
-import { readFile, stat } from 'node:fs/promises';
+import { promises as files } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import type { ServiceAdapter, ServiceResponse } from '../engine/extensions.js';
 import { BODY_LIMIT, tooLarge } from '../support/limits.js';
@@ -46,8 +46,8 @@ export class FileSystemAdapter implements ServiceAdapter {
 
 async function read(path: string, signal: AbortSignal | undefined): Promise<Buffer> {
   try {
-    if ((await stat(path)).size > BODY_LIMIT.bytes) throw tooLarge(BODY_LIMIT, { file: path });
-    return await readFile(path, { signal });
+    if ((await files.stat(path)).size > BODY_LIMIT.bytes) throw tooLarge(BODY_LIMIT, { file: path });
+    return await files.readFile(path, { signal });
   } catch (error) {
     throwIfAborted(signal);
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') {

@@ -62,7 +62,7 @@ export class RepositoryApi {
       }
       pages.set(url, reply.data);
       status = reply.status;
-      url = nextPage(reply.headers.get('link'), url);
+      url = nextPage(reply.response.headers.get('link'), url);
     }
     return { status, data: [...pages.values()].flat() };
   }

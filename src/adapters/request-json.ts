@@ -3,14 +3,14 @@ import { messageOf } from '../support/user-error.js';
 import { adapterError, throwIfAborted } from './adapter-error.js';
 
 export interface JsonReply extends ServiceResponse {
-  headers: Headers;
+  response: Response;
 }
 
 /** One request of the `http` or `github` adapter. `notFound` is the advice that a 404 gives. */
 export async function requestJson(url: string, init: RequestInit, notFound?: string): Promise<JsonReply> {
   const { response, body } = await send(url, init);
-  const { status, statusText, headers } = response;
-  if (response.ok) return { status, headers, data: JSON.parse(body) };
+  const { status, statusText } = response;
+  if (response.ok) return { status, response, data: JSON.parse(body) };
 
   const reason = status === 404 && notFound ? notFound : statusText;
   const code = status >= 500 ? 'SERVICE_HTTP_5XX' : 'SERVICE_HTTP_4XX';

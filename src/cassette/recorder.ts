@@ -4,6 +4,7 @@ import { afterRealDelay, nextTurn } from './ambient/real-time.js';
 import type { HttpRequest } from './exchange.js';
 import { type Cassette, labelOf, type ScopeLabel, scopeKey } from './format.js';
 import { runIntercepted } from './intercept/install.js';
+import { loadNodeUndici } from './intercept/undici.js';
 import { describeRefusal, isAllowed, isListed, listsUrl } from './matching/hosts.js';
 import { summaryOf } from './matching/wording.js';
 import { plainRequest } from './messages.js';
@@ -53,6 +54,7 @@ export interface Recorder {
 const STRAGGLER_MS = 2000;
 
 export async function startRecording(options: RecordingOptions): Promise<Recorder> {
+  loadNodeUndici();
   const recording = new Recording(options);
   return {
     run: (scope, fn) => runIntercepted(recording.sessionFor(scope), fn),

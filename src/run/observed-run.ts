@@ -104,7 +104,7 @@ export class ObservedRun {
       });
     }
 
-    const started = performance.now();
+    const started = Date.now();
     const hasBudget = this.#flow.definition.steps[call.step]?.retry?.total_timeout_seconds !== undefined;
     let ended = false;
     const end = (outcome: () => Outcome, ms: () => number): void => {
@@ -114,7 +114,7 @@ export class ObservedRun {
       ended = true;
       this.#now += ms();
     };
-    const elapsed = (): number => (hasBudget ? performer.attemptMs(call, Math.round(performance.now() - started)) : 0);
+    const elapsed = (): number => (hasBudget ? performer.attemptMs(call, Date.now() - started) : 0);
     call.signal.addEventListener('abort', () =>
       end(
         () => TIMED_OUT,

@@ -3,7 +3,7 @@ import type { HeaderPairs } from '../exchange.js';
 import { headerValue } from '../headers.js';
 import { currentSession, type DirectReply, inSession, type SentRequest } from '../session.js';
 import { responseOf } from './direct-response.js';
-import { interceptDispatcher, interceptGlobalDispatcher } from './undici.js';
+import { interceptDispatcher, interceptGlobalDispatcher, loadNodeUndici } from './undici.js';
 
 /** `fetch` puts these in upper case, but sends `patch` as it is. */
 const STANDARD_METHOD = /^(?:delete|get|head|options|post|put)$/i;
@@ -22,6 +22,7 @@ export function interceptFetch(): void {
     const session = currentSession();
     if (!session) return realFetch(input, init);
     const sendAsUsual = (): Promise<Response> => {
+      loadNodeUndici();
       interceptGlobalDispatcher();
       interceptDispatcher(init?.dispatcher);
       // `fetch` reads the clock for its own statistics, which must not count as the code's doing so. A streamed
@@ -76,7 +77,8 @@ function contentOfBody(body: unknown): Content | undefined {
 
 function headersOf(headers: RequestInit['headers']): HeaderPairs | undefined {
   if (headers === undefined) return [];
-  if (headers instanceof Headers) return [...headers];
-  if (headers === null || Object.getPrototypeOf(headers) !== Object.prototype) return undefined;
+  if (headers === null || Object.getPrototypeOf(headers) !== Object.prototype) {
+    return headers instanceof Headers ? [...headers] : undefined;
+  }
   return Object.entries(headers).map(([name, value]) => [name.toLowerCase(), String(value).trim()]);
 }

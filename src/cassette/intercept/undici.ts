@@ -15,8 +15,6 @@ const openCalls = new WeakMap<object, Set<Promise<void>>>();
 
 /** Meets the requests of the `undici` package, and of Node's `fetch` however it was reached. */
 export function interceptUndici(): void {
-  // Reading `Response` loads Node's copy, which sets the global dispatcher if there is none.
-  void globalThis.Response;
   interceptNewDispatchers();
   // An `Agent`, `Pool` or `Client` that the user has made already has the base class of the copy that they imported.
   const loadedModules = createRequire(import.meta.url).cache;
@@ -25,12 +23,19 @@ export function interceptUndici(): void {
   }
 }
 
-/** A copy of undici may be imported later, or be bundled into an SDK. Each of its dispatchers is an event emitter. */
+/** Node's copy reads the clock as it loads, which must not count as the code's doing so. */
+export function loadNodeUndici(): void {
+  outsideSession(() => globalThis.Response);
+}
+
+/** A copy of undici may load later, Node's own included, or be bundled into an SDK. Each of its dispatchers is an event emitter. */
 function interceptNewDispatchers(): void {
   const emitters = process.getBuiltinModule('node:events') as unknown as { init(options: unknown): void };
   const { init } = emitters;
   emitters.init = function (this: object, options) {
-    if ('dispatch' in this && 'pipeline' in this && 'upgrade' in this) interceptDispatcher(ownerOf(this, 'destroyed'));
+    // Node's copy has no `pipeline`, and older copies have no `compose`.
+    const isDispatcher = 'dispatch' in this && ('compose' in this || ('pipeline' in this && 'upgrade' in this));
+    if (isDispatcher) interceptDispatcher(ownerOf(this, 'destroyed'));
     init.call(this, options);
   };
 }

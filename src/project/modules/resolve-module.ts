@@ -4,7 +4,7 @@ import { dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { isInside } from '../../support/paths.js';
 import { messageOf } from '../../support/user-error.js';
-import { foldersUpFrom } from '../root.js';
+import { findProjectRoot, foldersUpFrom } from '../root.js';
 import { aliasedPaths } from './path-aliases.js';
 
 export type Loading = 'import' | 'require';
@@ -17,7 +17,6 @@ const SUFFIXES = [...EXTENSIONS, ...EXTENSIONS.map((extension) => `${sep}index${
 /** Names that this package answers to in a project that has not installed them. */
 const STANDS_IN_FOR = /^(?:(@sensigo\/realm(?:-testing)?|realm-replay)|(@sensigo\/realm-cli)\/agent)$/;
 
-const ownRequire = createRequire(import.meta.url);
 let ownEntry: string | undefined;
 
 export function resolveModule(specifier: string, parent: string, loading: Loading): Resolved {
@@ -79,8 +78,8 @@ function isInstalled(name: string, parent: string): boolean {
   );
 }
 
-/** Found by the package's own name, so it shares its classes with the running code without being imported by it. */
+/** Found on disk, since importing it here would make a cycle. */
 function entryOfThisPackage(): string {
-  ownEntry ??= join(dirname(ownRequire.resolve('realm-replay/package.json')), 'dist', 'index.js');
+  ownEntry ??= join(findProjectRoot(dirname(fileURLToPath(import.meta.url))), 'dist', 'index.js');
   return ownEntry;
 }

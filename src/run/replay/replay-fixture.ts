@@ -22,7 +22,7 @@ export interface ReplayedFixture {
 /** Replays one fixture file. A fault in the fixture or its cassette fails that fixture alone. */
 export async function replayFixture(flow: Flow, source: FixtureFile, given?: GivenCode): Promise<ReplayedFixture> {
   const { file, fixture, lineOf } = source;
-  const started = performance.now();
+  const started = process.uptime();
   const head = reportHead(flow.definition.id, fixture.name, file);
   const failure = (error: Error): ReplayedFixture => ({
     report: { ...head, status: 'failed', error: error.message, differences: [] },
@@ -44,7 +44,7 @@ export async function replayFixture(flow: Flow, source: FixtureFile, given?: Giv
   }
 
   const differences = [...verdict.differences, ...movedWorkflow(flow, source)];
-  const durationMs = Math.round(performance.now() - started);
+  const durationMs = Math.round((process.uptime() - started) * 1000);
   const checked = { recording, verdict: { ...verdict, differences } };
   if (differences.length === 0) return { report: { ...head, status: 'passed', differences, durationMs }, checked };
 
