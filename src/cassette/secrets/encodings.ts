@@ -47,21 +47,34 @@ export function spellingsOf(value: string): Set<string> {
   return spellings;
 }
 
+/** Each text is searched for positions and then for values, so the last one is kept for the second search. */
+let lastUnescaped: { source: string; inner: Unescaped } | undefined;
+
 function unescapeOnce(source: string): Unescaped | undefined {
+  if (lastUnescaped?.source === source) return lastUnescaped.inner;
+  const text = source.replace(ESCAPE, characterOf);
+  if (text.length === source.length) return undefined;
+  // Offsets are wanted only where something was found, which is seldom.
+  let sourceOf: Unescaped['sourceOf'] | undefined;
+  const inner: Unescaped = { text, sourceOf: (offset) => (sourceOf ??= offsetsIn(source))(offset) };
+  lastUnescaped = { source, inner };
+  return inner;
+}
+
+function offsetsIn(source: string): Unescaped['sourceOf'] {
   const places: number[] = [];
   const savings = [0];
   let saved = 0;
-  const text = source.replace(ESCAPE, (sequence: string, at: number) => {
-    places.push(at - saved);
+  for (const { 0: sequence, index } of source.matchAll(ESCAPE)) {
+    places.push(index - saved);
     saved += sequence.length - 1;
     savings.push(saved);
-    return characterOf(sequence);
-  });
-  if (saved === 0) return undefined;
-  return { text, sourceOf: (offset) => offset + (savings[countBelow(places, offset)] ?? 0) };
+  }
+  return (offset) => offset + (savings[countBelow(places, offset)] ?? 0);
 }
 
 function characterOf(sequence: string): string {
+  if (sequence.length === 2) return NAMED_ESCAPES.get(sequence.charAt(1)) ?? sequence.charAt(1);
   const body = sequence[0] === '&' ? sequence.slice(1, -1) : sequence.slice(1);
   const hex = sequence[0] === '%' ? body : /^(?:u|#x)(.+)/.exec(body)?.[1];
   if (hex) return String.fromCharCode(Number.parseInt(hex, 16));
