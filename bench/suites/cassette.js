@@ -60,6 +60,9 @@ export default async function* cassette() {
     yield speedRow(name, await race(await recordedBy([US, ...PEERS], shape), 3), 1);
   }
 
+  yield await recordingRow('Recording 1,000 calls', posts(1000));
+  yield await recordingRow('Recording 20 bodies of 2 MB each way', { calls: 20, size: 2000 * KB });
+
   yield await replayScaling('Replaying 10,000 calls against 1,000', posts(1000), posts(10_000));
   const stream = (size) => ({ calls: 1, size, stream: true });
   yield await replayScaling('Replaying a stream of 50 MB against 5 MB', stream(5000 * KB), stream(50_000 * KB));
@@ -73,15 +76,23 @@ async function replayScaling(name, small, large) {
   return scalingRow(name, { small: await replayOf(small), large: await replayOf(large) });
 }
 
-function recordingScaling(name, small, large) {
-  return withService(small, (url) => {
-    const recordingOf = (shape) => {
-      const folder = scratchFolder();
-      return {
-        ...contender(US, 'record', folder, url, shape),
-        before: () => rmSync(folder, { recursive: true, force: true }),
-      };
-    };
-    return scalingRow(name, { small: recordingOf(small), large: recordingOf(large) }, 1);
+function recordingRow(name, shape) {
+  return withService(shape, async (url) => {
+    const contenders = Object.fromEntries([US, ...PEERS].map((tool) => [tool, recordingBy(tool, url, shape)]));
+    return speedRow(name, await race(contenders, 1), 1);
   });
+}
+
+function recordingScaling(name, small, large) {
+  return withService(small, (url) =>
+    scalingRow(name, { small: recordingBy(US, url, small), large: recordingBy(US, url, large) }, 1),
+  );
+}
+
+function recordingBy(tool, url, shape) {
+  const folder = scratchFolder();
+  return {
+    ...contender(tool, 'record', folder, url, shape),
+    before: () => rmSync(folder, { recursive: true, force: true }),
+  };
 }

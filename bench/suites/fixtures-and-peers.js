@@ -17,16 +17,23 @@ export default async function* fixturesAndPeers() {
   const contenders = await withService(SHAPE, async (url) => {
     const recorded = {};
     for (const [name, filesOf] of Object.entries(WORKFLOWS)) recorded[name] = await recordedFixtures(filesOf(url));
-    for (const peer of PEERS) recorded[peer] = await recordedTests(peer, url);
+    for (const tool of ['useCassettes', ...PEERS]) recorded[tool] = await recordedTests(tool, url);
     return recorded;
   });
-  const results = await race(contenders, 5);
+  const results = await race(contenders, 3);
   const peers = Object.fromEntries(PEERS.map((peer) => [peer, results[peer]]));
   const best = Math.min(...PEERS.map((peer) => results[peer].ms));
   for (const name of Object.keys(WORKFLOWS)) {
     const title = `200 fixtures of 10 calls, in ${name}: times as fast as Vitest under the fastest peer`;
     yield ratioRow(title, best / results[name].ms, { atLeast: 2 }, { 'realm-replay': results[name], ...peers });
   }
+  const { useCassettes } = results;
+  yield ratioRow(
+    'The same 200 tests under `useCassettes`: times as fast as under the fastest peer',
+    best / useCassettes.ms,
+    { atLeast: 1 },
+    { useCassettes, ...peers },
+  );
 }
 
 function oneHandler(url) {
@@ -82,20 +89,26 @@ async function recordedFixtures(files) {
   return { args: [BIN, 'replay'], cwd };
 }
 
-async function recordedTests(peer, url) {
+async function recordedTests(tool, url) {
   const cwd = scratchFolder({
     'package.json': '{ "type": "module" }',
     // Node loads the tools and the work itself, as it would from node_modules.
-    'vitest.config.js': 'export default { test: { server: { deps: { external: [/bench.cassette/] } } } };',
+    'vitest.config.js': 'export default { test: { server: { deps: { external: [/bench.cassette/, /dist/] } } } };',
   });
   symlinkSync(join(CHECKOUT, 'node_modules'), join(cwd, 'node_modules'), 'junction');
+  const setUp =
+    tool === 'useCassettes'
+      ? `import { useCassettes } from '${pathToFileURL(join(CHECKOUT, 'dist/vitest.js'))}';
+        useCassettes({ mode });
+        const underCassette = (_name, work) => work();`
+      : `import { loadTool } from '${moduleUrl('tools.js')}';
+        const underCassette = await loadTool('${tool}', { mode, shape, folder: ${JSON.stringify(join(cwd, 'cassettes'))} });`;
   writeFileSync(
     join(cwd, 'calls.test.js'),
     `import { test } from 'vitest';
-    import { loadTool } from '${moduleUrl('tools.js')}';
     import { makeCalls } from '${moduleUrl('work.js')}';
-    const shape = ${JSON.stringify(SHAPE)};
-    const underCassette = await loadTool('${peer}', { mode: process.env.CASSETTES, folder: ${JSON.stringify(join(cwd, 'cassettes'))}, shape });
+    const [mode, shape] = [process.env.CASSETTES, ${JSON.stringify(SHAPE)}];
+    ${setUp}
     for (let index = 0; index < ${TESTS}; index += 1) {
       test('test ' + index, () => underCassette('test-' + index, () => makeCalls('${url}', shape, index * shape.calls)));
     }`,

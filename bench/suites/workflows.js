@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { BARE_NODE, BIN, CHECKOUT, race, ratioRow, run, scalingRow, scratchFolder } from '../measure.js';
@@ -8,13 +8,10 @@ const command = (cwd, ...args) => ({ args: [BIN, ...args], cwd });
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 export default async function* workflows() {
-  const example = await race({ node: BARE_NODE, replay: command(CHECKOUT, 'replay') }, 21);
-  yield ratioRow(
-    'Replaying the example, over `node -e 0`',
-    example.replay.ms / example.node.ms,
-    { atMost: 3 },
-    example,
-  );
+  const replay = command(CHECKOUT, 'replay');
+  yield exampleRow('Replaying the example', replay);
+  yield exampleRow('The same, as the first run after installing', { ...replay, before: removeCodeCaches });
+  yield exampleRow("The same, in this shell's environment", replay, process.env);
 
   const server = createServer((request, response) => {
     const size = Number(new URL(request.url, 'http://localhost').searchParams.get('size'));
@@ -46,13 +43,63 @@ export default async function* workflows() {
         `\`replay\`, 20 to 200 fixtures, with ${language === 'ts' ? 'TypeScript' : 'JavaScript'} handlers`,
         { startUp, small, large },
       );
+      if (language === 'ts') continue;
+      yield scalingRow(
+        '`replay --update`, 20 to 200 fixtures',
+        { startUp: updating(startUp), small: updating(small), large: updating(large) },
+        1,
+      );
     }
   } finally {
     server.close();
   }
 
+  yield scalingRow('`import`, 1,000 to 10,000 calls', {
+    startUp: importing(1),
+    small: importing(1000),
+    large: importing(10_000),
+  });
+
   const [startUp, small, large] = [1, 100, 1000].map(handWritten);
   yield scalingRow('`runFixtureTests`, 100 to 1,000 hand-written fixtures', { startUp, small, large });
+}
+
+/** Node itself starts more slowly in some environments, such as where NODE_EXTRA_CA_CERTS is set. */
+async function exampleRow(name, replay, env) {
+  const results = await race({ node: { ...BARE_NODE, env }, replay: { ...replay, env } }, 21);
+  return ratioRow(`${name}, over \`node -e 0\``, results.replay.ms / results.node.ms, { atMost: 3 }, results);
+}
+
+function removeCodeCaches() {
+  const dist = join(CHECKOUT, 'dist');
+  for (const name of readdirSync(dist)) if (name.endsWith('.cache')) rmSync(join(dist, name));
+}
+
+/** Before each turn the handler gets a new warning, so that every fixture has a change to accept. */
+function updating(contender) {
+  const file = join(contender.cwd, 'flow/handlers.js');
+  const before = () =>
+    writeFileSync(
+      file,
+      readFileSync(file, 'utf8').replace(
+        /return \{( warn: .*?\},)? data/,
+        `return { warn: { message: '${performance.now()}' }, data`,
+      ),
+    );
+  return { ...contender, args: [...contender.args, '--update'], before };
+}
+
+function importing(calls) {
+  const entry = (index) => ({
+    request: {
+      method: 'GET',
+      url: `https://shop.example/orders/${index}`,
+      headers: [{ name: 'api-key', value: 'made-up-7Hq2xVb9Lr4TmK6w' }],
+    },
+    response: { status: 200, headers: [], content: { mimeType: 'text/plain', text: `Order ${index}. `.repeat(200) } },
+  });
+  const folder = scratchFolder({ 'calls.har': JSON.stringify({ log: { entries: times(calls, entry) } }) });
+  return command(folder, 'import', 'calls.har', '--out', 'calls.json');
 }
 
 /** A chain of steps that each fetch `size` bytes: service steps and handlers in turn. */

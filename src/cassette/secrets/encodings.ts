@@ -55,10 +55,13 @@ function unescapeOnce(source: string): Unescaped | undefined {
   const text = source.replace(ESCAPE, characterOf);
   if (text.length === source.length) return undefined;
   // Offsets are wanted only where something was found, which is seldom.
-  let sourceOf: Unescaped['sourceOf'] | undefined;
-  const inner: Unescaped = { text, sourceOf: (offset) => (sourceOf ??= offsetsIn(source))(offset) };
-  lastUnescaped = { source, inner };
-  return inner;
+  let offsets: Unescaped['sourceOf'] | undefined;
+  const sourceOf = (offset: number): number => {
+    offsets ??= offsetsIn(source);
+    return offsets(offset);
+  };
+  lastUnescaped = { source, inner: { text, sourceOf } };
+  return lastUnescaped.inner;
 }
 
 function offsetsIn(source: string): Unescaped['sourceOf'] {
