@@ -1,9 +1,10 @@
-import { CASSETTE_LIMIT, NESTING_LIMIT, tooDeep, tooLarge } from '../support/limits.js';
+import { BODY_LIMIT, CASSETTE_LIMIT, NESTING_LIMIT, tooDeep, tooLarge } from '../support/limits.js';
 import { lineAt, readText, refuseConflictMarkers } from '../support/read-text.js';
 import { checkShape, describePath, type ShapeProblem } from '../support/shape.js';
 import { messageOf, UserError } from '../support/user-error.js';
 import { isObject } from '../support/values.js';
 import { isTooDeep } from './bodies/json.js';
+import { contentOf } from './bodies/stored-body.js';
 import { CASSETTE_SHAPE } from './cassette-shape.js';
 import { CASSETTE_FORMAT, type Call, type Cassette, type StoredBody } from './format.js';
 import { lineOfPath, offsetOfSyntaxError } from './json-places.js';
@@ -42,9 +43,21 @@ export function parseCassette(text: string, file: string): Cassette {
   if (isTooDeep(data, NESTING_LIMIT + LEVELS_ABOVE_BODY)) throw tooDeep({ file });
   const cassette = data as unknown as Cassette;
   const fault = checkShape(CASSETTE_SHAPE, data)[0] ?? faultOfMeaning(cassette);
-  if (!fault) return cassette;
+  if (!fault) return withinBodyLimit(cassette, text, file);
   const fix = [fault.fix, REPAIR].filter(Boolean).join(' Or: ');
   throw new UserError(fault.problem, { file, line: lineOfPath(text, fault.path), fix });
+}
+
+function withinBodyLimit(cassette: Cassette, text: string, file: string): Cassette {
+  // No body is larger than its file, so in nearly every cassette none needs measuring.
+  if (Buffer.byteLength(text) <= BODY_LIMIT.bytes) return cassette;
+  for (const [index, call] of cassette.calls.entries()) {
+    for (const side of ['request', 'response'] as const) {
+      if (Buffer.byteLength(contentOf(call[side]?.body)) <= BODY_LIMIT.bytes) continue;
+      throw tooLarge(BODY_LIMIT, { file, line: lineOfPath(text, ['calls', index, side, 'body']) });
+    }
+  }
+  return cassette;
 }
 
 export function serializeCassette({ format, run, env, plainEnv, secrets, scopes, calls }: Cassette): string {

@@ -171,6 +171,11 @@ describe('a cassette as people save it', () => {
   test.each([
     ['cut short', (text) => text.slice(0, 200), /calls\.json:\d+: The cassette is cut short/],
     ['empty', () => '', /The cassette is empty/],
+    [
+      'given a huge body',
+      (text) => text.replace('"/one"', `"${'x'.repeat(65 << 20)}"`),
+      /calls\.json:\d+: .*one body, 64 MB/,
+    ],
     ['short of a comma', (text) => text.replace('"GET",', '"GET"'), /calls\.json:7: The cassette is not valid JSON/],
     ['conflicted', (text) => text.replace('  "calls"', '<<<<<<< HEAD\n  "calls"'), /calls\.json:3: .*conflict markers/],
     ['of a later format', (text) => text.replace('"format": 1', '"format": 2'), /calls\.json:2: .*\n.*upgrade/],
@@ -193,7 +198,7 @@ describe('a cassette as people save it', () => {
     writeFileSync(cassette.file, damage(cassette.text()));
     const damaged = readFileSync(cassette.file);
     await expect(withCassette(cassette.file, getOne, { mode: 'missing' })).rejects.toThrow(message);
-    expect(readFileSync(cassette.file)).toEqual(damaged);
+    expect(readFileSync(cassette.file).equals(damaged)).toBe(true);
   });
 });
 
