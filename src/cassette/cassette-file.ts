@@ -16,6 +16,8 @@ const REPAIR = 'Restore the file from git, or record it again.';
 const LEVELS_ABOVE_BODY = 5;
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const NOT_IN_A_HEADER = /[\0\r\n]/;
+/** In UTF-8, for one UTF-16 unit of a string. */
+const MOST_BYTES_PER_CHARACTER = 3;
 const BODY_FORMS = ['json', 'events', 'text', 'base64'];
 
 export function emptyCassette(): Cassette {
@@ -50,7 +52,7 @@ export function parseCassette(text: string, file: string): Cassette {
 
 function withinBodyLimit(cassette: Cassette, text: string, file: string): Cassette {
   // No body is larger than its file, so in nearly every cassette none needs measuring.
-  if (Buffer.byteLength(text) <= BODY_LIMIT.bytes) return cassette;
+  if (text.length * MOST_BYTES_PER_CHARACTER <= BODY_LIMIT.bytes) return cassette;
   for (const [index, call] of cassette.calls.entries()) {
     for (const side of ['request', 'response'] as const) {
       if (Buffer.byteLength(contentOf(call[side]?.body)) <= BODY_LIMIT.bytes) continue;

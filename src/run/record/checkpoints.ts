@@ -31,8 +31,9 @@ export class Checkpoints {
       const mocked = mockedSteps.has(step) || (cassette.calls.length === 0 && entries.some(({ call }) => call));
       lines.push({ step, entries, cassette, mocked });
     }
-    if (JSON.stringify(notes) !== this.#notes) lines.push({ notes: forms.portable(notes) });
-    this.#notes = JSON.stringify(notes);
+    const notesText = JSON.stringify(notes);
+    if (notesText !== this.#notes) lines.push({ notes: forms.portable(notes) });
+    this.#notes = notesText;
     if (lines.length > 0) journal.add(...lines);
   }
 }
