@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import { existsSync, type FSWatcher, watch as watchFolder } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { isFolder } from '../fixture/read-fixture.js';
 import { findProjectRoot } from '../project/root.js';
 import type { ReporterChoice } from '../report/reporters.js';
 import { scanProject } from '../run/replay/scan-project.js';
+import { isFolder } from '../support/paths.js';
 
 /** An editor's save is often several events. */
 const SETTLE_MS = 100;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 
-const ROOT_MARKS = ['package.json', '.git'];
+export const ROOT_MARKS = ['package.json', '.git'];
 
 /** The nearest folder at or above this one that holds package.json or .git, or else the folder itself. */
 export function findProjectRoot(folder: string): string {

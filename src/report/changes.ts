@@ -1,5 +1,5 @@
 import { blocksOf } from './diff-rows.js';
-import { DIFFERENCE_KINDS, type Difference, type FixtureReport } from './model.js';
+import { compareImportance, type Difference, type FixtureReport } from './model.js';
 import { ownError } from './wording.js';
 
 /** One change, and every fixture that has it. The difference is that of the first. */
@@ -20,14 +20,14 @@ export function groupChanges(fixtures: FixtureReport[]): Change[] {
       changes.set(key, change);
     }
   }
-  return [...changes.values()].sort((a, b) => byImportance(a.difference, b.difference));
+  return [...changes.values()].sort((a, b) => compareImportance(a.difference, b.difference));
 }
 
 /** A fixture's own error, then its differences, the most important first. */
 export function differencesOf(fixture: FixtureReport): Difference[] {
   const message = ownError(fixture);
   const error: Difference[] = message === undefined ? [] : [{ kind: 'error', message }];
-  return [...error, ...fixture.differences.toSorted(byImportance)];
+  return [...error, ...fixture.differences.toSorted(compareImportance)];
 }
 
 /**
@@ -40,8 +40,4 @@ export function changeKey({ workflow }: FixtureReport, difference: Difference): 
     actual === undefined ? [] : blocksOf(difference).flatMap((block) => ('pieces' in block ? block.pieces : []));
   const edits = pieces.filter((piece) => piece.kind !== 'same').map((piece) => piece.kind[0] + piece.text);
   return JSON.stringify([workflow, kind, step, path, message, edits]);
-}
-
-function byImportance(a: Difference, b: Difference): number {
-  return DIFFERENCE_KINDS.indexOf(a.kind) - DIFFERENCE_KINDS.indexOf(b.kind);
 }

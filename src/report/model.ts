@@ -33,6 +33,10 @@ export interface Difference {
   stale?: boolean;
 }
 
+export function compareImportance(a: Difference, b: Difference): number {
+  return DIFFERENCE_KINDS.indexOf(a.kind) - DIFFERENCE_KINDS.indexOf(b.kind);
+}
+
 export interface GraphStep {
   name: string;
   kind: 'service' | 'handler' | 'auto' | 'agent' | 'guard' | 'finalizer';

@@ -1,7 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { fixtureFilesIn, isFolder, readIfSound } from '../fixture/read-fixture.js';
+import { fixtureFilesIn, readIfSound } from '../fixture/read-fixture.js';
 import { digestedFileName, isLegalFileName } from '../support/file-name.js';
+import { isFolder } from '../support/paths.js';
 import type { Flow } from './flow.js';
 import { workflowFileOf } from './read-recording.js';
 

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
 
 /** A relative path with forward slashes, which reads the same on every system. */
@@ -14,4 +15,8 @@ export function isInside(folder: string, path: string): boolean {
 export function displayPath(path: string): string {
   if (!isAbsolute(path) || !isInside(process.cwd(), path)) return path;
   return portableRelative(process.cwd(), path) || '.';
+}
+
+export function isFolder(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 }

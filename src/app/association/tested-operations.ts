@@ -1,7 +1,6 @@
-import { statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { glob } from 'tinyglobby';
-import { isInside } from '../../support/paths.js';
+import { isFolder, isInside } from '../../support/paths.js';
 import { readText } from '../../support/read-text.js';
 import { UserError } from '../../support/user-error.js';
 import type { Feature } from '../define/feature.js';
@@ -19,7 +18,7 @@ const TEST_FILE = /\.(test|spec)\.\w+$/;
 
 /** The ids of the operations that a test file under `root` is associated with. */
 export async function testedOperations(features: readonly Feature[], root: string): Promise<Set<string>> {
-  if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
+  if (!isFolder(root)) {
     throw new UserError('There is no such folder.', {
       file: root,
       fix: "Set 'root' to the folder of your code and tests.",

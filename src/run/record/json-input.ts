@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
+import { isTooDeep } from '../../cassette/bodies/json.js';
 import { jsonCopy } from '../../support/json-copy.js';
-import { NESTING_LIMIT, tooDeep } from '../../support/limits.js';
+import { tooDeep } from '../../support/limits.js';
 import { lineAt, readText } from '../../support/read-text.js';
 import { UserError } from '../../support/user-error.js';
 import { isObject, type JsonObject } from '../../support/values.js';
@@ -11,7 +12,7 @@ export function parseJsonInput(input: JsonObject | string, flag: string): JsonOb
   const value = typeof input === 'string' ? parse(file ? readText(file) : input, flag, file) : input;
   if (!isObject(value))
     throw new UserError(`${flag} must be a JSON object.`, { file, fix: 'Write it as {"name": "value"}.' });
-  if (isDeeperThan(value, NESTING_LIMIT)) throw tooDeep({ file: file ?? flag });
+  if (isTooDeep(value)) throw tooDeep({ file: file ?? flag });
   if (typeof input === 'string' && holdsInexactInteger(value)) {
     throw new UserError(`${flag} holds a whole number that is too long to keep all its digits.`, {
       file,
@@ -42,9 +43,4 @@ function parse(text: string, flag: string, file: string | undefined): unknown {
 function holdsInexactInteger(value: unknown): boolean {
   if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER && Math.abs(value) < 1e21;
   return typeof value === 'object' && value !== null && Object.values(value).some(holdsInexactInteger);
-}
-
-function isDeeperThan(value: unknown, levels: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((item) => isDeeperThan(item, levels - 1));
 }

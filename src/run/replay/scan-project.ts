@@ -1,5 +1,7 @@
 import { type Dirent, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { ROOT_MARKS } from '../../project/root.js';
+import { WORKFLOW_FILE_NAMES } from '../../workflow/load-workflow.js';
 
 export interface ProjectContents {
   workflows: string[];
@@ -14,12 +16,12 @@ export function scanProject(root: string): ProjectContents {
   const contents: ProjectContents = { workflows: [], fixtureFolders: [], folders: [] };
   const visit = (folder: string): void => {
     const entries = entriesIn(folder);
-    if (folder !== root && entries.some(({ name }) => name === 'package.json' || name === '.git')) return;
+    if (folder !== root && entries.some(({ name }) => ROOT_MARKS.includes(name))) return;
     contents.folders.push(folder);
     for (const entry of entries) {
       const path = join(folder, entry.name);
       if (!entry.isDirectory()) {
-        if (entry.name === 'workflow.yaml' || entry.name === 'workflow.yml') contents.workflows.push(path);
+        if (WORKFLOW_FILE_NAMES.includes(entry.name)) contents.workflows.push(path);
       } else if (entry.name !== 'node_modules' && !entry.name.startsWith('.')) {
         if (entry.name === 'fixtures') contents.fixtureFolders.push(path);
         visit(path);

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { type FixtureFile, fixtureFilesIn, isFolder, readFixture } from '../../fixture/read-fixture.js';
+import { type FixtureFile, fixtureFilesIn, readFixture } from '../../fixture/read-fixture.js';
 import { findProjectRoot } from '../../project/root.js';
+import { isFolder } from '../../support/paths.js';
 import { readText } from '../../support/read-text.js';
 import { UserError } from '../../support/user-error.js';
 import { openFlow, type ProjectFlow } from '../flow.js';
