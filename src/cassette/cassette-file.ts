@@ -1,7 +1,7 @@
 import { BODY_LIMIT, CASSETTE_LIMIT, NESTING_LIMIT, tooDeep, tooLarge } from '../support/limits.js';
 import { lineAt, readText, refuseConflictMarkers } from '../support/read-text.js';
 import { checkShape, describePath, type ShapeProblem } from '../support/shape.js';
-import { messageOf, UserError } from '../support/user-error.js';
+import { LaterFormatError, messageOf, UserError } from '../support/user-error.js';
 import { isObject } from '../support/values.js';
 import { isTooDeep } from './bodies/json.js';
 import { contentOf } from './bodies/stored-body.js';
@@ -36,11 +36,14 @@ export function parseCassette(text: string, file: string): Cassette {
     throw new UserError("This is not a cassette: it has no 'format'.", { file, line: 1, fix });
   }
   if (typeof data.format === 'number' && data.format > CASSETTE_FORMAT) {
-    throw new UserError(`This cassette has format ${data.format}, and this version reads format ${CASSETTE_FORMAT}.`, {
-      file,
-      line: lineOfPath(text, ['format']),
-      fix: 'To read it, upgrade realm-replay.',
-    });
+    throw new LaterFormatError(
+      `This cassette has format ${data.format}, and this version reads format ${CASSETTE_FORMAT}.`,
+      {
+        file,
+        line: lineOfPath(text, ['format']),
+        fix: 'To read it, upgrade realm-replay.',
+      },
+    );
   }
   if (isTooDeep(data, NESTING_LIMIT + LEVELS_ABOVE_BODY)) throw tooDeep({ file });
   const cassette = data as unknown as Cassette;

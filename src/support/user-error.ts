@@ -16,6 +16,9 @@ export class UserError extends Error {
   }
 }
 
+/** A file that a later release wrote. Unlike a broken one, it must not be replaced. */
+export class LaterFormatError extends UserError {}
+
 export function messageOf(error: unknown): string {
   const message = (error as { message?: unknown } | null | undefined)?.message;
   return typeof message === 'string' ? message : String(error);

@@ -62,6 +62,15 @@ describe('a broken file is named, with its line', () => {
   });
 });
 
+test("a lost cassette is recorded again when its path has the word 'upgrade' in it", async () => {
+  const project = createFlow({ work: { handler: 'work' } }, { work: 'return { data: {} };' });
+  const record = () => project.run(['record', 'flow', '--name', 'upgrade']);
+  passes(await record());
+  rmSync(project.path('recordings/shop/upgrade.json'));
+
+  passes(await record());
+});
+
 test('a missing cassette is named with the way to record it, which works', async () => {
   const shop = await createShop();
   await shop.recordFirst();

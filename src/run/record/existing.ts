@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { checkFixture } from '../../fixture/check-fixture.js';
 import { type FixtureFile, fixtureFilesIn, readFixture, readIfSound } from '../../fixture/read-fixture.js';
 import { suggestName } from '../../support/suggest.js';
-import { UserError } from '../../support/user-error.js';
+import { LaterFormatError, UserError } from '../../support/user-error.js';
 import type { Flow } from '../flow.js';
 import { filesFor, fixtureFoldersOf, type RecordingFiles, stemOf, stemsFor } from '../locations.js';
 import { readRecording, workflowFileOf, writableCassetteOf } from '../read-recording.js';
@@ -60,7 +60,7 @@ function readWhatIsLeft(flow: Flow, source: FixtureFile): Recording {
   try {
     return readRecording(flow, source);
   } catch (error) {
-    if (!(error instanceof UserError) || /\bupgrade\b/i.test(error.message)) throw error;
+    if (!(error instanceof UserError) || error instanceof LaterFormatError) throw error;
     return { fixture: source.fixture, cassette: undefined };
   }
 }
