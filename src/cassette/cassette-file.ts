@@ -7,7 +7,7 @@ import { isTooDeep } from './bodies/json.js';
 import { contentOf } from './bodies/stored-body.js';
 import { CASSETTE_SHAPE } from './cassette-shape.js';
 import { CASSETTE_FORMAT, type Call, type Cassette, type StoredBody } from './format.js';
-import { lineOfPath, offsetOfSyntaxError } from './json-places.js';
+import { findSyntaxError, lineOfPath } from './json-places.js';
 
 type Fault = Omit<ShapeProblem, 'keyword'>;
 
@@ -82,7 +82,7 @@ export function parseJsonFile(text: string, file: string): unknown {
     return JSON.parse(text);
   } catch (cause) {
     refuseConflictMarkers(text, file);
-    const offset = offsetOfSyntaxError(text);
+    const offset = findSyntaxError(text).end;
     const problem =
       offset >= text.trimEnd().length
         ? `The cassette is ${text.trim() ? 'cut short' : 'empty'}.`

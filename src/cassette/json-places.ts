@@ -17,11 +17,11 @@ export function lineOfPath(text: string, path: readonly (string | number)[]): nu
   return lineAt(text, best.offset);
 }
 
-/** Where text stops being JSON, which `JSON.parse` reports for only some faults. A value cut short gives the end. */
-export function offsetOfSyntaxError(text: string): number {
-  let end = 0;
+/** The token at which text stops being JSON, which `JSON.parse` reports for only some faults. */
+export function findSyntaxError(text: string): { start: number; end: number } {
+  let token = { start: 0, end: 0 };
   const onError = (_code: unknown, offset: number, length: number): never => {
-    end = offset + length;
+    token = { start: offset, end: offset + length };
     throw new SyntaxError('Only the first fault is wanted.');
   };
   try {
@@ -29,7 +29,7 @@ export function offsetOfSyntaxError(text: string): number {
   } catch {
     // Thrown by `onError`, or by nesting too deep for the parser.
   }
-  return end;
+  return token;
 }
 
 /** Loaded only for a broken file. */

@@ -20,7 +20,8 @@ test('a handler that is not registered is reported before any call', async () =>
 });
 
 test.each([
-  [['record', 'flow', '--params', '{order:1}'], '--params is not valid JSON'],
+  [['record', 'flow', '--params', '{order:1}'], '--params is not valid JSON at character 2'],
+  [['record', 'flow', '--params', '{"order":A}'], '--params is not valid JSON at character 10'],
   [['record', 'flow', '--params', '@params.json'], 'params.json:3'],
   [['record', 'flow', '--params', '{"order":1}'], '/order must be string'],
   [['record', 'flow', '--gate', 'decide'], '--gate <step>=<choice>'],

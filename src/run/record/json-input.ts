@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { isTooDeep } from '../../cassette/bodies/json.js';
+import { findSyntaxError } from '../../cassette/json-places.js';
 import { jsonCopy } from '../../support/json-copy.js';
 import { tooDeep } from '../../support/limits.js';
 import { lineAt, readText } from '../../support/read-text.js';
@@ -25,17 +26,13 @@ export function parseJsonInput(input: JsonObject | string, flag: string): JsonOb
 function parse(text: string, flag: string, file: string | undefined): unknown {
   try {
     return JSON.parse(text);
-  } catch (error) {
-    const position = /at position (\d+)/.exec((error as Error).message)?.[1];
+  } catch {
+    const { start } = findSyntaxError(text);
     const fix = 'Put double quotes around keys and text, and use no comments or trailing commas.';
-    if (file)
-      throw new UserError(`The file for ${flag} is not valid JSON.`, {
-        file,
-        line: position ? lineAt(text, Number(position)) : undefined,
-        fix,
-      });
-    const where = position ? ` at character ${Number(position) + 1}` : '';
-    throw new UserError(`${flag} is not valid JSON${where}.`, { fix: `${fix} To read a file, put @ before its path.` });
+    if (file) throw new UserError(`The file for ${flag} is not valid JSON.`, { file, line: lineAt(text, start), fix });
+    throw new UserError(`${flag} is not valid JSON at character ${start + 1}.`, {
+      fix: `${fix} To read a file, put @ before its path.`,
+    });
   }
 }
 
