@@ -15,7 +15,7 @@ export type Config = CassetteSettings & {
   mock: string[];
 };
 
-const CONFIG_FILE = 'realm-replay.yaml';
+export const CONFIG_FILE = 'realm-replay.yaml';
 
 const RULE: Shape = { anyOf: [fields({ path: NAME }, ['path']), fields({ pattern: NAME }, ['pattern'])] };
 const HOST: Shape = {

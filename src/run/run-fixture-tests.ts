@@ -6,6 +6,7 @@ import { findProjectRoot } from '../project/root.js';
 import type { Difference } from '../report/model.js';
 import type { WorkflowDefinition } from '../workflow/definition.js';
 import { type Flow, openFlow } from './flow.js';
+import { checkMockNames } from './mock-names.js';
 import { replayFixture } from './replay/replay-fixture.js';
 
 export interface RunFixtureTestsOptions {
@@ -31,6 +32,8 @@ export interface TestResult {
 export async function runFixtureTests(options: RunFixtureTestsOptions): Promise<TestResult[]> {
   const { registry, extensions, definition } = options;
   const flow = definition ? flowOf(definition, options) : openFlow(options.workflowPath);
+  // A caller that brings its own definition may have others, which no file shows.
+  if (!definition) checkMockNames([flow]);
   const given = { registry, extensions: extensions && 'registry' in extensions ? extensions.registry : extensions };
   const results: TestResult[] = [];
   for (const file of requireFixtureFiles(options.fixturesPath)) {

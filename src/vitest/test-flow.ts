@@ -1,6 +1,7 @@
 import { describe, test } from 'vitest';
 import type { FixtureReport } from '../report/model.js';
 import { stemOf } from '../run/locations.js';
+import { checkMockNames } from '../run/mock-names.js';
 import { replayItem } from '../run/replay/replay-flows.js';
 import { type Selection, selectFixtures } from '../run/replay/select-fixtures.js';
 import { Suite } from '../run/replay/suite.js';
@@ -15,6 +16,7 @@ export interface TestFlowOptions extends Selection {
 /** Makes a test of each fixture of a flow: a workflow file or its folder, from the working folder. */
 export function testFlow(flow: string, options: TestFlowOptions = {}): void {
   const suite = new Suite([flow], options.fixtures);
+  checkMockNames(suite.flows);
   describe(suite.flows[0]?.definition.id ?? flow, () => {
     for (const item of selectFixtures(suite, options)) {
       const name = 'source' in item ? item.source.fixture.name : stemOf(item.file);

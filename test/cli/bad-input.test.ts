@@ -157,3 +157,31 @@ test('--help has examples, and no command is an error', async () => {
   expect(passes(await project.run(['record', '--help'])).stdout).toMatch(/Examples:\n {2}realm-replay record/);
   fails(await finished(project.start([])), 2, 'Usage:');
 });
+
+describe("a name under 'mock'", () => {
+  const OTHER =
+    'id: b\nname: B\nversion: 1\nextensions: ./absent.js\nsteps:\n  post: { description: P, execution: auto, handler: ledger }\n';
+  const projectMocking = (name, files) =>
+    createFlow(
+      { work: { handler: 'work' } },
+      { work: 'return { data: {} };' },
+      { files: { 'realm-replay.yaml': `mock:\n  - work\n  - ${name}\n`, ...files } },
+    );
+
+  test.each([[['record', 'flow']], [['replay', 'flow']], [['replay']]])('that is misspelt stops %j', async (args) => {
+    const project = projectMocking('legder', { 'other/workflow.yaml': OTHER });
+
+    fails(await project.run(args), 2, "realm-replay.yaml:3: 'legder'", "Did you mean 'ledger'?");
+  });
+
+  test.each([
+    ['another flow, whose code is not loaded', { 'other/workflow.yaml': OTHER }],
+    ['a workflow file of any name', { 'other/billing.yml': OTHER }],
+    ['a workflow that is broken for now', { 'other/workflow.yaml': OTHER.replace('version: 1\n', '') }],
+  ])('may belong to %s', async (_, files) => {
+    const project = projectMocking('ledger', files);
+
+    passes(await project.run(['record', 'flow']));
+    passes(await project.run(['replay', 'flow']));
+  });
+});

@@ -2,6 +2,7 @@ import { loadDotenvIntoEnvironment } from '../../project/dotenv.js';
 import type { FixtureReport, Report } from '../../report/model.js';
 import { UserError } from '../../support/user-error.js';
 import { openFlow, type ProjectFlow } from '../flow.js';
+import { checkMockNames } from '../mock-names.js';
 import { Suite } from '../replay/suite.js';
 import { finishInterruptedSaves } from '../save-together.js';
 import { refuseLevelling } from './check-inputs.js';
@@ -19,6 +20,7 @@ export async function recordFlows(
 ): Promise<Report> {
   const given = readOptions(options);
   const flows = path === undefined ? projectFlows(options) : [openFlow(path)];
+  checkMockNames(flows);
   loadDotenvIntoEnvironment(process.cwd());
 
   // Every fixture is planned before the first is recorded, so that nothing missing comes to light half-way.

@@ -40,6 +40,8 @@ export async function replayFlows(
   }
   const suite = new Suite(paths, options.fixtures);
   for (const warning of suite.flows.flatMap((flow) => flow.warnings)) hooks.warn?.(warning);
+  if (suite.flows.some(({ config }) => config.mock.length > 0))
+    (await import('../mock-names.js')).checkMockNames(suite.flows);
 
   const coverage = new CoverageLog();
   const fixtures: FixtureReport[] = [];

@@ -7,7 +7,7 @@ export interface ProjectContents {
   workflows: string[];
   /** Every folder named `fixtures`. */
   fixtureFolders: string[];
-  /** Every folder that belongs to the project. */
+  /** Every folder that belongs to the project and can be read. */
   folders: string[];
 }
 
@@ -16,7 +16,7 @@ export function scanProject(root: string): ProjectContents {
   const contents: ProjectContents = { workflows: [], fixtureFolders: [], folders: [] };
   const visit = (folder: string): void => {
     const entries = entriesIn(folder);
-    if (folder !== root && entries.some(({ name }) => ROOT_MARKS.includes(name))) return;
+    if (!entries || (folder !== root && entries.some(({ name }) => ROOT_MARKS.includes(name)))) return;
     contents.folders.push(folder);
     for (const entry of entries) {
       const path = join(folder, entry.name);
@@ -32,12 +32,12 @@ export function scanProject(root: string): ProjectContents {
   return contents;
 }
 
-function entriesIn(folder: string): Dirent[] {
+function entriesIn(folder: string): Dirent[] | undefined {
   try {
     return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
   } catch (error) {
     // A container's data volume is often unreadable, and is no reason to stop.
-    if ((error as NodeJS.ErrnoException).code === 'EACCES') return [];
+    if ((error as NodeJS.ErrnoException).code === 'EACCES') return undefined;
     throw error;
   }
 }
