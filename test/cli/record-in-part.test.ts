@@ -179,3 +179,19 @@ test.each([
 
   expect(project.files('fixtures', 'recordings')).toEqual({});
 });
+
+test('a write that a module sends as it loads is asked about, even if the module catches the refusal', async () => {
+  const server = await startServer(() => ({}));
+  const prelude = `await fetch('${server.url}/hello', { method: 'POST' }).catch(() => {});`;
+  const project = createFlow({ work: { handler: 'work' } }, { work: 'return { data: {} };' }, { prelude });
+  const record = (...flags) => project.run(['record', 'flow', ...flags]);
+  passes(await record());
+
+  for (const flags of [['--changed'], ['--all'], ['--name', 'other', '--from', 'default']]) {
+    fails(await record(...flags), 2, /would write as it loads: POST .*\/hello/, '--allow-writes');
+  }
+  expect(server.requests).toHaveLength(1);
+
+  passes(await record('--changed', '--allow-writes'));
+  expect(server.requests).toHaveLength(2);
+});

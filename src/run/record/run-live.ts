@@ -51,8 +51,10 @@ export async function runLive(
     beforeSend: ({ method, url, step = 'run' }) =>
       halt.guard(step, async () => {
         if (step !== 'run') usage.of(step).calls += 1;
-        if (isWrite(method) && handlerOf(flow, step) !== undefined)
-          await writes.clear(step, secrets.cleanText(`${method} ${url}`));
+        if (!isWrite(method)) return;
+        const write = secrets.cleanText(`${method} ${url}`);
+        if (step === 'run') await writes.clearAtLoad(write);
+        else if (handlerOf(flow, step) !== undefined) await writes.clear(step, write);
       }),
   });
   const observed = new ObservedRun(flow);

@@ -10,6 +10,7 @@ export class WriteGuard {
   readonly #host: RecordHost;
   readonly #journal: Journal;
   readonly #decisions = new Map<string, Promise<void>>();
+  #decisionAtLoad: Promise<void> | undefined;
 
   constructor(plan: Plan, host: RecordHost, journal: Journal) {
     this.#plan = plan;
@@ -22,6 +23,18 @@ export class WriteGuard {
     const decision = this.#decisions.get(step) ?? this.#decide(step, write);
     this.#decisions.set(step, decision);
     return decision.then(() => this.#journal.add({ step, sending: write }));
+  }
+
+  /** The same for what the project's modules send as they load. No recording can go on without it, so it is not noted. */
+  clearAtLoad(write: string): Promise<void> {
+    if (!asksBeforeWrites(this.#plan.options)) return Promise.resolve();
+    const situation = `The project's code would write as it loads: ${write}.`;
+    this.#decisionAtLoad ??= this.#confirm(
+      situation,
+      'It was not sent.',
+      'Add --allow-writes to send it, or move the request into the handler or adapter that needs it.',
+    );
+    return this.#decisionAtLoad;
   }
 
   hasSent(step: string): boolean {
@@ -51,11 +64,16 @@ export class WriteGuard {
     if (doubt && options.allowWrites) this.#host.progress?.warn(`${doubt} It is sent again, as --allow-writes says.`);
     if (options.allowWrites || (!doubt && !asksBeforeWrites(options))) return;
 
-    const situation = doubt ?? `Step '${step}' would write: ${write}.`;
-    if (await this.#host.operator?.confirm(`${situation} Send it?`)) return;
     const keep = options.reuseWrites ? '' : ", or --reuse-writes to keep a service's old reply and send nothing";
-    throw new UserError(`${situation} It was not sent${doubt ? ' again' : ''}.`, {
-      fix: `${doubt ? 'Look at the service. ' : ''}Add --allow-writes to send it${keep}.`,
-    });
+    await this.#confirm(
+      doubt ?? `Step '${step}' would write: ${write}.`,
+      `It was not sent${doubt ? ' again' : ''}.`,
+      `${doubt ? 'Look at the service. ' : ''}Add --allow-writes to send it${keep}.`,
+    );
+  }
+
+  async #confirm(situation: string, refusal: string, fix: string): Promise<void> {
+    if (await this.#host.operator?.confirm(`${situation} Send it?`)) return;
+    throw new UserError(`${situation} ${refusal}`, { fix });
   }
 }
