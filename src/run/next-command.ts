@@ -10,8 +10,8 @@ export function recordAllCommand(flow: Flow): string {
   return command('record', flowArgument(flow), '--all', '--changed');
 }
 
-export function updateCommand(flow: Flow, name: string): string {
-  return command('replay', flowArgument(flow), '-t', name, '--update');
+export function replayCommand(flow: Flow, name: string, ...flags: string[]): string {
+  return command('replay', flowArgument(flow), '-t', name, ...flags);
 }
 
 function flowArgument({ file }: Flow): string {

@@ -100,3 +100,24 @@ test.skipIf(!hasTerminal)('record asks at a terminal for params, answers, choice
   passes(await inTerminal(shop, ['record', 'flow', '--all'], [[/orders\.letters.*Send it/s, 'y']]));
   expect(shop.takeCalls()).toContain('/letters');
 });
+
+test.each([
+  ['a recorded handler', 'quote', 'flow/handlers.js', 'return {', "throw new Error('boom'); return {"],
+  [
+    'the handler of a new step',
+    'audit',
+    WORKFLOW,
+    '  decline:',
+    '  audit: { description: A, execution: auto, depends_on: [pay], handler: audit }\n  decline:',
+  ],
+])('when %s throws, the advice is to correct it, not to accept the failure', async (_, step, file, from, to) => {
+  const shop = await recordedShop();
+  shop.edit('flow/handlers.js', 'handlers: {', "handlers: { audit: { execute() { throw Error('boom'); } },");
+  shop.edit(file, from, to);
+
+  const advice = [new RegExp(`Step '${step}' now fails: .*boom`), /Next: npx realm-replay replay flow -t default$/m];
+  fails(await shop.replay(), 1, ...advice);
+
+  passes(await shop.replay('--update'));
+  passes(await shop.replay());
+});

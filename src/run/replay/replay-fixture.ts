@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
 import { isWorkflowError } from '../../engine/workflow-error.js';
+import type { TestFixture } from '../../fixture/format.js';
 import type { FixtureFile } from '../../fixture/read-fixture.js';
 import type { Difference, FixtureReport } from '../../report/model.js';
 import { displayPath } from '../../support/paths.js';
 import { UserError } from '../../support/user-error.js';
 import { reportContext, reportHead } from '../fixture-report.js';
 import type { Flow } from '../flow.js';
-import { recordCommand, updateCommand } from '../next-command.js';
 import { readRecording, workflowFileOf } from '../read-recording.js';
+import type { Renamed } from '../update/follow-renames.js';
 import { checkRecording, type Verdict } from './check-recording.js';
 import { wrongEnding } from './judge-hand-written.js';
 import type { GivenCode } from './offline-code.js';
@@ -16,7 +17,9 @@ import type { Recording } from './replay-run.js';
 export interface ReplayedFixture {
   report: FixtureReport;
   /** Absent when the fixture could not run. */
-  checked?: { recording: Recording; verdict: Verdict };
+  observed?: TestFixture;
+  /** For a recorded fixture that failed: how it stands once renamed steps are followed. */
+  renamed?: Renamed;
 }
 
 /** Replays one fixture file. A fault in the fixture or its cassette fails that fixture alone. */
@@ -45,8 +48,8 @@ export async function replayFixture(flow: Flow, source: FixtureFile, given?: Giv
 
   const differences = [...verdict.differences, ...movedWorkflow(flow, source)];
   const durationMs = Math.round((process.uptime() - started) * 1000);
-  const checked = { recording, verdict: { ...verdict, differences } };
-  if (differences.length === 0) return { report: { ...head, status: 'passed', differences, durationMs }, checked };
+  const { observed } = verdict;
+  if (differences.length === 0) return { report: { ...head, status: 'passed', differences, durationMs }, observed };
 
   const isRecorded = fixture.format !== undefined;
   const report: FixtureReport = {
@@ -54,24 +57,18 @@ export async function replayFixture(flow: Flow, source: FixtureFile, given?: Giv
     status: 'failed',
     error: summaryOf(differences[0] as Difference, isRecorded),
     differences,
-    ...(isRecorded && { next: await nextCommand(flow, recording, checked.verdict) }),
     durationMs,
-    ...reportContext(flow, isRecorded ? fixture : undefined, verdict.observed, recording.cassette),
+    ...reportContext(flow, isRecorded ? fixture : undefined, observed, recording.cassette),
   };
-  return { report, checked };
-}
+  if (!isRecorded) return { report, observed };
 
-/** Whether the fixture can take the new behaviour without a new recording. */
-export function isAcceptable(differences: readonly Difference[]): boolean {
-  return !differences.some(({ stale, kind }) => stale || kind === 'error');
-}
-
-/** The cheapest command that repairs the fixture: what looks stale may only belong to a step that was renamed. */
-async function nextCommand(flow: Flow, recording: Recording, verdict: Verdict): Promise<string> {
-  const { name } = recording.fixture;
-  const { followRenames } = await import('../update/follow-renames.js');
-  const { differences } = (await followRenames(flow, recording, verdict)).verdict;
-  return isAcceptable(differences) ? updateCommand(flow, name) : recordCommand(flow, name, '--changed');
+  // What looks stale may only belong to a step that was renamed.
+  const [{ followRenames }, { adviceOn }] = await Promise.all([
+    import('../update/follow-renames.js'),
+    import('../update/advice.js'),
+  ]);
+  const renamed = await followRenames(flow, recording, { ...verdict, differences });
+  return { report: { ...report, ...adviceOn(flow, renamed) }, observed, renamed };
 }
 
 function summaryOf(first: Difference, isRecorded: boolean): string {

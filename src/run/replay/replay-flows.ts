@@ -48,7 +48,7 @@ export async function replayFlows(
   const failedByFlow = new Map<Flow, FixtureReport[]>(suite.flows.map((flow) => [flow, []]));
   for (const item of selectFixtures(suite, options)) {
     const replayed = await replayItem(item);
-    if ('flow' in item && replayed.checked) coverage.add(item.flow, replayed.checked.verdict.observed);
+    if ('flow' in item && replayed.observed) coverage.add(item.flow, replayed.observed);
     const wantsUpdate = 'flow' in item && replayed.report.status === 'failed' && (options.update || hooks.reviewer);
     const report = wantsUpdate ? await update(item.flow, item.source, replayed, hooks.reviewer) : replayed.report;
     fixtures.push(report);

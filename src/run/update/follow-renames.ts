@@ -1,4 +1,5 @@
 import { entriesOf, fixtureOf } from '../../fixture/entries.js';
+import type { Difference } from '../../report/model.js';
 import type { StepDefinition } from '../../workflow/definition.js';
 import { gateChoices } from '../../workflow/gate-choices.js';
 import { withStepRenamed } from '../cassette-parts.js';
@@ -20,6 +21,11 @@ export async function followRenames(flow: Flow, recording: Recording, verdict: V
   return state;
 }
 
+/** Whether a fixture can take these differences without a new recording. */
+export function isAcceptable(differences: readonly Difference[]): boolean {
+  return !differences.some(({ stale, kind }) => stale || kind === 'error');
+}
+
 async function followOne(flow: Flow, { recording, verdict, renames }: Renamed): Promise<Renamed | undefined> {
   const recorded = new Set(recording.fixture.expected.evidence?.map(({ step_id }) => step_id));
   const lost = [...recorded].filter((step) => !Object.hasOwn(flow.definition.steps, step));
@@ -35,7 +41,7 @@ async function followOne(flow: Flow, { recording, verdict, renames }: Renamed): 
       if (hadGate !== (gateChoices(flow.definition.steps[to] as StepDefinition) !== undefined)) continue;
       const candidate = withRename(recording, from, to);
       const result = await checkRecording(flow, candidate);
-      const fits = !result.differences.some(({ step, stale, kind }) => step === to && (stale || kind === 'error'));
+      const fits = isAcceptable(result.differences.filter(({ step }) => step === to));
       if (fits) return { recording: candidate, verdict: result, renames: [...renames, [from, to]] };
     }
   }

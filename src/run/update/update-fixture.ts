@@ -6,11 +6,11 @@ import { recordCommand } from '../next-command.js';
 import { writableCassetteOf } from '../read-recording.js';
 import { recordingTexts } from '../recording-texts.js';
 import { checkRecording } from '../replay/check-recording.js';
-import { isAcceptable, type ReplayedFixture } from '../replay/replay-fixture.js';
+import type { ReplayedFixture } from '../replay/replay-fixture.js';
 import { saveTogether } from '../save-together.js';
 import { unsharedFiles } from '../unshared-files.js';
 import { acceptChanges, type ChangeOwner } from './accept-changes.js';
-import { followRenames } from './follow-renames.js';
+import { isAcceptable } from './follow-renames.js';
 
 export type Decision = 'accept' | 'reject' | 'skip';
 
@@ -21,7 +21,7 @@ export type Reviewer = (fixture: FixtureReport, change: Difference[]) => Promise
 export async function updateFixture(
   flow: Flow,
   source: FixtureFile,
-  { report, checked }: ReplayedFixture,
+  { report, observed, renamed }: ReplayedFixture,
   reviewer: Reviewer = async () => 'accept',
 ): Promise<FixtureReport> {
   const refuse = (reason: string, more: Partial<FixtureReport> = {}): FixtureReport => ({
@@ -29,10 +29,10 @@ export async function updateFixture(
     error: `Not updated: ${reason}`,
     ...more,
   });
-  if (!checked) return report;
-  if (source.fixture.format === undefined) return refuse(`a hand-written fixture is edited by hand. ${report.error}`);
+  if (!observed) return report;
+  if (!renamed) return refuse(`a hand-written fixture is edited by hand. ${report.error}`);
 
-  const { recording, verdict, renames } = await followRenames(flow, checked.recording, checked.verdict);
+  const { recording, verdict, renames } = renamed;
   const next = recordCommand(flow, report.name, '--changed');
   if (!isAcceptable(verdict.differences)) {
     return refuse('a changed prompt or request makes its recorded answer stale, so it needs a new recording.', {
@@ -40,11 +40,11 @@ export async function updateFixture(
       next,
     });
   }
-  const renamed = renames.map(
+  const renamings = renames.map(
     ([from, to]): Difference => ({ kind: 'path', step: to, message: `The step was renamed from '${from}'.` }),
   );
   // The other changes are stated in the new names, so they cannot be taken without the renames.
-  if (renamed.length > 0 && (await reviewer(report, renamed)) !== 'accept') return report;
+  if (renamings.length > 0 && (await reviewer(report, renamings)) !== 'accept') return report;
 
   const decisions = new Map<ChangeOwner, Decision>();
   for (const owner of new Set(verdict.differences.map(({ step }) => step))) {
@@ -61,7 +61,7 @@ export async function updateFixture(
   const rejected = [...decisions.values()].filter((decision) => decision === 'reject').length;
   const tally = `${decisions.size - declined.size} accepted, ${rejected} rejected, ${declined.size - rejected} skipped.${rejected > 0 ? ' Undo what was rejected in the workflow or its code.' : ''}`;
   const stillFailing: FixtureReport = { ...report, error: tally, differences: left, next: undefined };
-  if (renamed.length === 0 && declined.size > 0 && declined.size === decisions.size) return stillFailing;
+  if (renamings.length === 0 && declined.size > 0 && declined.size === decisions.size) return stillFailing;
 
   const updated = acceptChanges(flow, recording, verdict, declined);
   const unsteady = declined.size > 0 ? [] : (await checkRecording(flow, updated)).differences;
@@ -80,5 +80,5 @@ export async function updateFixture(
   saveTogether(flow.root, recordingTexts(flow, files, updated, readText(source.file)));
   if (left.length > 0) return stillFailing;
   const { error, next: _, ...context } = report;
-  return { ...context, status: 'updated', differences: [...renamed, ...verdict.differences] };
+  return { ...context, status: 'updated', differences: [...renamings, ...verdict.differences] };
 }
