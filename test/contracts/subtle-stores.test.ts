@@ -65,6 +65,11 @@ it.each([
       ),
     ),
   ],
+  ...['completed_steps', 'failed_steps', 'skipped_steps'].map((list) => [
+    'TRANSFORM_FIDELITY',
+    `sorts ${list}`,
+    storing(list, (steps) => steps.toSorted()),
+  ]),
   ['RESULT_AS_APPLIED', 'drops the defaulted_steps that it declares', dropping('defaulted_steps')],
   [
     'RELEASE_IDEMPOTENT',

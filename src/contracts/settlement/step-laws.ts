@@ -89,8 +89,14 @@ export const STEP_RULES: SettlementRule[] = [
     onRun(
       'TRANSFORM_FIDELITY',
       `a '${outcome}' stores exactly what applySettlement gives for the same time`,
-      { guards: { g: { unless: HOLDS, after: 'a' } }, changes: { g: { trigger_rule: 'all_done' } } },
+      {
+        steps: ['a', 'x', 'y', 'z'],
+        guards: { g: { unless: HOLDS, after: 'a' } },
+        changes: { g: { trigger_rule: 'all_done' } },
+      },
       async (run, { store }) => {
+        // Names that sort after `a`, so that a store which sorts a list shows.
+        await run.edit({ completed_steps: ['x'], failed_steps: ['y'], skipped_steps: ['z'] });
         await run.claim('a');
         const delta = run.settling('a', outcome);
         const options = { now: DUE, cascadeGuards: true, storeKeepsClaims: store.persistsClaims === true };
