@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { COMPLETED_REASON } from '../engine/run-phase.js';
 import type { Attributed, RunRecord } from '../engine/run-record.js';
 import type { PersistedRunRecordField, RunStore } from '../engine/run-store.js';
@@ -6,7 +5,7 @@ import { own } from '../support/values.js';
 import type { WorkflowDefinition } from '../workflow/definition.js';
 import { assertWired, type ContractAdapter, type ContractCase, type Rule, toCases } from './contract-case.js';
 import { expectFields, expectRejection, expectSame, expectThat, WiringGap } from './expect.js';
-import { storeReleaseLineLaw } from './release-line-law.js';
+import { RUN_STORE_RELEASE_LINE_RULE } from './release-line-law.js';
 import { CLAIMANT, DEFAULTED, EARLY, sampleEvidence } from './samples.js';
 
 export const RUN_STORE_FIDELITY_LAWS = [
@@ -141,11 +140,7 @@ const OTHER_RULES: FidelityRule[] = [
         ],
       }),
   },
-  {
-    law: 'STORE_RELEASE_LINE_TRUE',
-    name: 'the store’s declared release line is the line of its own refusal (a run that does not exist)',
-    check: ({ store }) => storeReleaseLineLaw(store, () => store.get(randomUUID())),
-  },
+  RUN_STORE_RELEASE_LINE_RULE,
 ];
 
 async function createRun({ store, definition }: Bench): Promise<RunRecord> {

@@ -1,4 +1,7 @@
+import { randomUUID } from 'node:crypto';
 import { releaseLineOf } from '../engine/release-line.js';
+import type { RunStore } from '../engine/run-store.js';
+import type { Rule } from './contract-case.js';
 import { expectRejection, showError, violation } from './expect.js';
 
 /**
@@ -18,3 +21,9 @@ export async function storeReleaseLineLaw(store: object, provokeRefusal: () => u
     throw violation(expected, `the store threw one of ${thrown.generation}, from another copy of the engine`, error);
   }
 }
+
+export const RUN_STORE_RELEASE_LINE_RULE: Rule<'STORE_RELEASE_LINE_TRUE', { store: RunStore }> = {
+  law: 'STORE_RELEASE_LINE_TRUE',
+  name: 'the store’s declared release line is the line of its own refusal (a run that does not exist)',
+  check: ({ store }) => storeReleaseLineLaw(store, () => store.get(randomUUID())),
+};

@@ -1,4 +1,5 @@
 import { declareReleaseLine } from '../../engine/release-line.js';
+import { COMPLETED_REASON } from '../../engine/run-phase.js';
 import type { RunRecord } from '../../engine/run-record.js';
 import { runNotFound } from '../../engine/store-rules.js';
 import type { RunReader } from '../../stores/in-memory-trace-buffer-store.js';
@@ -88,7 +89,7 @@ export function fenceTestRun(runId: string, overrides: Partial<RunRecord> & { te
     created_at: '2026-01-01T00:00:00.000Z',
     updated_at: '2026-01-01T00:00:00.000Z',
     terminal_state: terminal,
-    ...(terminal && { terminal_reason: 'Workflow completed.', sealed_by: { arm: 'complete' } }),
+    ...(terminal && { terminal_reason: COMPLETED_REASON, sealed_by: { arm: 'complete' } }),
     ...fields,
   };
 }

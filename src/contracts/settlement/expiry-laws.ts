@@ -2,8 +2,7 @@ import { expectFields, expectSame } from '../expect.js';
 import { DEFAULTED, sampleEvidence } from '../samples.js';
 import { changeSteps, onRun, type SettlementRule, TWO_STEPS } from './bench.js';
 import { answer, DUE, EXPIRES_TO_ABORT, EXPIRES_TO_DEFAULT, expire, gateOn, NOT_YET_DUE } from './deltas.js';
-import { gateBesideSibling } from './gate-laws.js';
-import type { Applied, RunUnderTest } from './run-under-test.js';
+import { gateBesideSibling, letExpire } from './gate-moves.js';
 
 const BY_TIMEOUT = { token: 'gate-a', outcome: 'gate', choice: 'reject', resolved_by: 'timeout' } as const;
 
@@ -118,8 +117,3 @@ export const EXPIRY_RULES: SettlementRule[] = [
     });
   }),
 ];
-
-export async function letExpire(run: RunUnderTest, gate = EXPIRES_TO_DEFAULT): Promise<Applied> {
-  await run.openGate('a', gate);
-  return run.apply(expire('a'), DUE);
-}

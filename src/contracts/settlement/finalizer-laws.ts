@@ -4,7 +4,7 @@ import { expectFields, expectSame } from '../expect.js';
 import { EARLY } from '../samples.js';
 import type { SettlementLaw } from './adapter.js';
 import { onRun, type SettlementRule, type Shape, TWO_STEPS } from './bench.js';
-import { answer, DUE, lease, mark } from './deltas.js';
+import { answer, DUE, HOLDS, lease, mark } from './deltas.js';
 import { type Applied, REOPENED, type RunUnderTest } from './run-under-test.js';
 
 const ALWAYS: Shape = { finalizers: { fin: 'always' } };
@@ -20,7 +20,7 @@ const ENDINGS = {
   'a guard that completes the run after a failure': {
     arm: 'guard_pass_complete',
     end: failThenComplete,
-    guards: { g: { unless: 'a.ok == true', after: 'a' } },
+    guards: { g: { unless: HOLDS, after: 'a' } },
   },
 } satisfies Record<string, Ending>;
 

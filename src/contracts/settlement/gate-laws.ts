@@ -1,8 +1,8 @@
-import type { PendingGate } from '../../engine/run-record.js';
 import { expectFields } from '../expect.js';
 import { onRun, type SettlementRule, TWO_STEPS } from './bench.js';
 import { answer, gateOn } from './deltas.js';
-import { ENDED, type RunUnderTest } from './run-under-test.js';
+import { approve, gateBesideSibling } from './gate-moves.js';
+import { ENDED } from './run-under-test.js';
 
 export const GATE_RULES: SettlementRule[] = [
   onRun(
@@ -116,14 +116,3 @@ export const GATE_RULES: SettlementRule[] = [
     await run.refuse(answer('a'), 'run_terminal');
   }),
 ];
-
-export async function approve(run: RunUnderTest): Promise<void> {
-  await run.openGate('a');
-  await run.apply(answer('a'));
-}
-
-/** Leaves `a` at its gate and `b` in progress. Nothing can be claimed once a gate is open, so `b` goes first. */
-export async function gateBesideSibling(run: RunUnderTest, gate?: Partial<PendingGate>): Promise<void> {
-  await run.claim('b');
-  await run.openGate('a', gate);
-}

@@ -4,8 +4,7 @@ import type { StepDefinition } from '../../workflow/definition.js';
 import { expectFields, expectSame, expectThat } from '../expect.js';
 import { onRun, type SettlementRule, type Shape, TWO_STEPS } from './bench.js';
 import { answer, decide, FAILS, HOLDS } from './deltas.js';
-import { letExpire } from './expiry-laws.js';
-import { gateBesideSibling } from './gate-laws.js';
+import { gateBesideSibling, letExpire } from './gate-moves.js';
 import { type Applied, ENDED, type RunUnderTest } from './run-under-test.js';
 
 /** A guard that nothing has to wait for, so that a case can settle it directly. */

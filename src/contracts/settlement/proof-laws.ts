@@ -4,8 +4,7 @@ import { expectFields, expectSame } from '../expect.js';
 import { CLAIMANT } from '../samples.js';
 import { onRun, type SettlementNeed, type SettlementRule } from './bench.js';
 import { answer, DUE, EXPIRES_TO_DEFAULT, HOLDS } from './deltas.js';
-import { letExpire } from './expiry-laws.js';
-import { approve } from './gate-laws.js';
+import { approve, letExpire } from './gate-moves.js';
 import type { RunUnderTest } from './run-under-test.js';
 
 const LAW = 'GATE_PROOF_NEVER_GATES_THE_ANSWER';

@@ -1,13 +1,12 @@
-import { randomUUID } from 'node:crypto';
 import { frozenCopy } from '../../engine/copies.js';
 import { COMPLETED_REASON } from '../../engine/run-phase.js';
 import type { RunPhase, RunRecord } from '../../engine/run-record.js';
 import { applySettlement } from '../../engine/settlement/apply-settlement.js';
 import { expectFields, expectSame } from '../expect.js';
-import { storeReleaseLineLaw } from '../release-line-law.js';
+import { RUN_STORE_RELEASE_LINE_RULE } from '../release-line-law.js';
 import { DEFAULTED, EARLY, sampleEvidence } from '../samples.js';
 import { onRun, type SettlementRule, TWO_STEPS } from './bench.js';
-import { DUE, HOLDS } from './deltas.js';
+import { DUE, FAILS, HOLDS } from './deltas.js';
 import { ENDED, REOPENED } from './run-under-test.js';
 
 const ENDING_MARKERS = { abandoned_at: EARLY, aborted_at: { step_id: 'earlier' } };
@@ -136,7 +135,7 @@ export const STEP_RULES: SettlementRule[] = [
   onRun(
     'WHEN_ROUTED_TERMINALIZATION',
     'a false when skips the last step and ends the run, in the same write',
-    { ...TWO_STEPS, changes: { b: { depends_on: ['a'], when: 'a.ok == false' } } },
+    { ...TWO_STEPS, changes: { b: { depends_on: ['a'], when: FAILS } } },
     async (run) => {
       const { stored } = await run.finish('a');
       await run.expectStored({ skipped_steps: ['b'], run_phase: 'completed', terminal_reason: COMPLETED_REASON });
@@ -185,9 +184,5 @@ export const STEP_RULES: SettlementRule[] = [
       await run.expectStored({ run_phase: 'abandoned' });
     },
   ),
-  {
-    law: 'STORE_RELEASE_LINE_TRUE',
-    name: 'the store’s declared release line is the line of its own refusal (a run that does not exist)',
-    check: ({ store }) => storeReleaseLineLaw(store, () => store.get(randomUUID())),
-  },
+  RUN_STORE_RELEASE_LINE_RULE,
 ];
