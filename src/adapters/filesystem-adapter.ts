@@ -1,6 +1,7 @@
 import { promises as files } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import type { ServiceAdapter, ServiceResponse } from '../engine/extensions.js';
+import { errorCodeOf } from '../support/error-code.js';
 import { BODY_LIMIT, tooLarge } from '../support/limits.js';
 import { lineAt } from '../support/read-text.js';
 import { messageOf } from '../support/user-error.js';
@@ -50,7 +51,7 @@ async function read(path: string, signal: AbortSignal | undefined): Promise<Buff
     return await files.readFile(path, { signal });
   } catch (error) {
     throwIfAborted(signal);
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') {
+    if (errorCodeOf(error) === 'ENOENT') {
       throw adapterError('RESOURCE_FETCH_FAILED', `file not found: ${path}`);
     }
     throw adapterError('ENGINE_ADAPTER_FAILED', messageOf(error));

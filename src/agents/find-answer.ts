@@ -1,4 +1,5 @@
-import type { JsonObject } from '../support/values.js';
+import { tryParseJson } from '../support/try-parse-json.js';
+import { isObject, type JsonObject } from '../support/values.js';
 
 /** The last balanced `{…}` in a model's text that is a JSON object. One in a fenced block comes first. */
 export function findAnswer(text: string): JsonObject | undefined {
@@ -6,11 +7,9 @@ export function findAnswer(text: string): JsonObject | undefined {
   const fenced = text.split(/^[ \t]*```/m).filter((_part, index) => index % 2 === 1);
   for (const part of [...fenced.reverse(), text]) {
     for (const { start, end } of outermostBraces(part).reverse()) {
-      try {
-        return JSON.parse(part.slice(start, end));
-      } catch {
-        // Prose has braces too.
-      }
+      // Prose has braces too.
+      const value = tryParseJson(part.slice(start, end));
+      if (isObject(value)) return value;
     }
   }
   return undefined;

@@ -1,9 +1,8 @@
+import { LONGEST_TIMER_MS } from '../support/longest-timer.js';
 import { AgentFailure } from './agent-failure.js';
 import type { Task } from './model.js';
 
 const PROGRESS_SECONDS = 10;
-/** Node runs a timer at once when its delay is longer than this. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export class RequestTimeout extends AgentFailure {
   constructor(label: string, seconds: number) {

@@ -1,3 +1,4 @@
+import { LONGEST_TIMER_MS } from '../support/longest-timer.js';
 import { LawViolation, showError, violation, WiringGap } from './expect.js';
 import { DEFAULT_TIMEOUT_MS, Watchdog } from './watchdog.js';
 
@@ -38,7 +39,7 @@ export function toCases<Law extends string, Store extends object, Bench, Need ex
   { adapter, bench, whyUnmet, label = '' }: CaseSetting<Store, Bench, Need>,
 ): ContractCase<Law>[] {
   const timeoutMs = adapter.timeoutMs ?? DEFAULT_TIMEOUT_MS;
-  if (!(timeoutMs > 0 && timeoutMs < 2 ** 31)) {
+  if (!(timeoutMs > 0 && timeoutMs <= LONGEST_TIMER_MS)) {
     throw new WiringGap(`${label}adapter.timeoutMs is ${timeoutMs}`, 'Pass a positive number of milliseconds.');
   }
   return rules.map(({ law, name, needs, check }) => {

@@ -2,6 +2,7 @@ import { appendFile, mkdir, readFile, stat, unlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { declareReleaseLine } from '../engine/release-line.js';
 import { errorCodeOf } from '../support/error-code.js';
+import { tryParseJson } from '../support/try-parse-json.js';
 import { isObject, type JsonObject } from '../support/values.js';
 import { artifactDeleteFailed, type PerRunArtifactStore } from './artifact-store.js';
 import { FsIoError } from './fs-io-error.js';
@@ -35,7 +36,7 @@ export class FailedAttemptStore implements PerRunArtifactStore {
     const file = this.#fileOf(runId);
     const bytes = await this.#lock.hold(runId, () => readFile(file).catch(orWhenAbsent(file, Buffer.alloc(0))));
     const lines = new TextDecoder().decode(bytes).split('\n');
-    return { records: lines.map(parseLine).filter(isObject), capped: bytes.length >= FILE_LIMIT_BYTES };
+    return { records: lines.map(tryParseJson).filter(isObject), capped: bytes.length >= FILE_LIMIT_BYTES };
   }
 
   async statAllForRun(runId: string): Promise<{ bytes: number }> {
@@ -73,12 +74,4 @@ function orWhenAbsent<T>(file: string, fallback: T): (error: unknown) => T {
     if (errorCodeOf(error) === 'ENOENT') return fallback;
     throw new FsIoError(file, error);
   };
-}
-
-function parseLine(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }

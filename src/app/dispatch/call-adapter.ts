@@ -1,8 +1,6 @@
+import { LONGEST_TIMER_MS } from '../../support/longest-timer.js';
 import type { EffectPlan } from './plan.js';
 import { aborted, type DispatchError, fault } from './result.js';
-
-// Node fires a longer timer at once.
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** The reason that an adapter's signal aborts with when its time is up. */
 class EffectTimeout extends Error {

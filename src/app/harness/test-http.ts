@@ -1,3 +1,4 @@
+import { tryParseJson } from '../../support/try-parse-json.js';
 import { demandFunction, demandOptions } from '../define/checks.js';
 import type { Principal } from '../dispatch/permissions.js';
 import type { Awaitable } from '../schema.js';
@@ -48,7 +49,7 @@ export function testHttp(handler: { fetch(request: Request): Awaitable<Response>
   const request = async (given: TestHttpRequest): Promise<TestHttpResponse> => {
     const response = await handler.fetch(buildRequest(given));
     const text = await response.text();
-    return { status: response.status, headers: response.headers, text, body: jsonIn(text) };
+    return { status: response.status, headers: response.headers, text, body: tryParseJson(text) };
   };
   return {
     get: (path, options) => request({ ...options, method: 'GET', path }),
@@ -77,12 +78,4 @@ function buildRequest(given: TestHttpRequest): Request {
 function principalHeader(principal: Principal): string {
   const json = JSON.stringify({ ...principal, permissions: [...principal.permissions] });
   return json.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-}
-
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

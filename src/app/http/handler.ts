@@ -1,3 +1,4 @@
+import { tryParseJson } from '../../support/try-parse-json.js';
 import { isObject, mapValues, own } from '../../support/values.js';
 import type { AnyApplication } from '../application.js';
 import { demandFunction, demandOptions } from '../define/checks.js';
@@ -42,12 +43,8 @@ export function createHttpHandler(app: AnyApplication, options: HttpHandlerOptio
     });
     if (!app.authorize(route.operation, principal)) return failure(403, { code: 'PERMISSION_DENIED' });
     const text = await request.text();
-    let body: unknown;
-    try {
-      body = text.trim() === '' ? {} : JSON.parse(text);
-    } catch {
-      return failure(400, { code: 'INVALID_JSON' });
-    }
+    const body = text.trim() === '' ? {} : tryParseJson(text);
+    if (body === undefined) return failure(400, { code: 'INVALID_JSON' });
     const input = isObject(body) ? { ...body, ...queryOf(url), ...params } : body;
     return replyTo(await app.dispatch(route.operation, { input, principal, signal: request.signal }), route);
   }

@@ -1,0 +1,8 @@
+/** `undefined` for anything but JSON. */
+export function tryParseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
