@@ -1,6 +1,6 @@
 import { messageOf } from '../support/user-error.js';
 import type { PortAdapter } from './define/port.js';
-import { ignore } from './dispatch/observer.js';
+import { ignore } from './promises.js';
 
 /** Runs the adapters' `init` and `dispose` hooks, each at most once to success. */
 export class Lifecycle {

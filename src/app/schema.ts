@@ -1,4 +1,5 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
+import type { Awaitable } from './promises.js';
 
 /** Any Standard Schema, such as one from Zod or Valibot. */
 export type Schema<Input = unknown, Output = Input> = StandardSchemaV1<Input, Output>;
@@ -6,7 +7,6 @@ export type Schema<Input = unknown, Output = Input> = StandardSchemaV1<Input, Ou
 export type InputOf<S extends Schema> = StandardSchemaV1.InferInput<S>;
 /** What a schema gives back. */
 export type OutputOf<S extends Schema> = StandardSchemaV1.InferOutput<S>;
-export type Awaitable<T> = T | PromiseLike<T>;
 
 export interface SchemaIssue {
   readonly path: readonly PropertyKey[];
@@ -20,10 +20,6 @@ type Result<T = unknown> = StandardSchemaV1.Result<T>;
 
 export function isSchema(value: unknown): value is Schema {
   return typeof (value as Partial<Schema> | null | undefined)?.['~standard']?.validate === 'function';
-}
-
-export function isThenable<T>(value: Awaitable<T>): value is PromiseLike<T> {
-  return typeof (value as Partial<PromiseLike<T>> | null | undefined)?.then === 'function';
 }
 
 /** The parsed value, in a `Promise` only if the schema is asynchronous. Throws what `refuse` makes of a bad one. */

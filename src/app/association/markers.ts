@@ -1,4 +1,4 @@
-import { demand, demandDescriptor } from '../define/checks.js';
+import { demandDescriptor, demandText } from '../define/checks.js';
 import type { Operation } from '../define/operation-types.js';
 
 export interface OperationTest<Target extends Operation = Operation> {
@@ -14,7 +14,7 @@ export function defineOperationTest<Target extends Operation>(test: {
 }): OperationTest<Target> {
   const { id, operation } = test;
   demandDescriptor(operation, 'operation', 'The tested operation', 'an operation, such as notes.operations.create');
-  demand(typeof id === 'string' && id.trim() !== '', 'The id of an operation test', 'non-empty text', id);
+  demandText(id, 'The id of an operation test');
   return Object.freeze({ kind: 'operation-test', id, operation });
 }
 

@@ -26,7 +26,7 @@ export async function testedOperations(features: readonly Feature[], root: strin
   }
   const files = (await glob(SOURCES, { cwd: root, ignore: NOT_SOURCES }))
     .sort()
-    .map((name) => readFile(join(root, name)));
+    .map((name) => factsOf(join(root, name)));
   const definitions = files.flatMap(({ file, features }) => features.map((found) => ({ ...found, file })));
   const tested = new Set<string>();
   for (const { file, markers, asksForUntested } of files.filter(({ file }) => TEST_FILE.test(file))) {
@@ -45,7 +45,7 @@ export async function testedOperations(features: readonly Feature[], root: strin
   return tested;
 }
 
-function readFile(file: string) {
+function factsOf(file: string) {
   const text = readText(file);
   const facts = /feature|OperationTest/.test(text)
     ? readSource(text, file.endsWith('x'))

@@ -8,6 +8,10 @@ export function demand(holds: boolean, subject: string, expected: string, found:
   if (!holds) throw new TypeError(`${subject} must be ${expected}, but is ${inspect(found, { depth: 0 })}.`);
 }
 
+export function demandText(value: unknown, subject: string): void {
+  demand(typeof value === 'string' && value.trim() !== '', subject, 'non-empty text', value);
+}
+
 export function demandId(id: unknown, subject: string): void {
   demand(typeof id === 'string' && /^\S+$/.test(id), subject, 'non-empty text with no whitespace', id);
 }

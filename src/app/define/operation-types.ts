@@ -1,4 +1,5 @@
-import type { Awaitable, InputOf, OutputOf, Schema } from '../schema.js';
+import type { Awaitable } from '../promises.js';
+import type { InputOf, OutputOf, Schema } from '../schema.js';
 import type { EventDefinition } from './event.js';
 import type { EffectKind, PortOperation } from './port.js';
 

@@ -1,5 +1,6 @@
 import { mapValues } from '../../support/values.js';
-import type { Awaitable, InputOf, OutputOf, Schema } from '../schema.js';
+import type { Awaitable } from '../promises.js';
+import type { InputOf, OutputOf, Schema } from '../schema.js';
 import {
   demand,
   demandDescriptor,

@@ -1,7 +1,8 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { isObject, mapValues } from '../../support/values.js';
 import { copy } from '../copy.js';
-import { defineSchema, type InputOf, isThenable, type OutputOf, type Schema } from '../schema.js';
+import { isThenable } from '../promises.js';
+import { defineSchema, type InputOf, type OutputOf, type Schema } from '../schema.js';
 import { demand, demandOptions, demandSchema } from './checks.js';
 import {
   definePort,

@@ -1,6 +1,6 @@
-import { isThenable, parse } from '../schema.js';
+import { ignore, isThenable } from '../promises.js';
+import { parse } from '../schema.js';
 import { adapterFault, callAdapter } from './call-adapter.js';
-import { ignore } from './observer.js';
 import type { EffectPlan } from './plan.js';
 import type { DispatchError, Fault } from './result.js';
 import { refuseIfAborted } from './signals.js';

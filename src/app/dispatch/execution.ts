@@ -1,8 +1,9 @@
 import { copy } from '../copy.js';
 import { FAILURE, type Failure } from '../define/operation-types.js';
+import { ignore } from '../promises.js';
 import { parse } from '../schema.js';
 import { EffectCall, type EffectEnding, type EffectOwner } from './effect-call.js';
-import { ignore, type Observation } from './observer.js';
+import type { Observation } from './observer.js';
 import type { EffectPlan, EventPlan, OperationPlan } from './plan.js';
 import { type DispatchError, type EmittedEvent, fault, type TraceEntry } from './result.js';
 

@@ -1,3 +1,4 @@
+import { callQuietly } from '../promises.js';
 import type { DispatchResult } from './result.js';
 
 type Notice<Token, Fields> = Readonly<{ operationId: string; token: Token } & Fields>;
@@ -51,16 +52,3 @@ export class Observation {
     callQuietly(() => this.observer[hook]?.({ operationId: this.operationId, token: this.token, ...fields } as never));
   }
 }
-
-/** Calls a hook that has no say in the result: neither a throw nor a rejection gets out. */
-export function callQuietly(hook: () => unknown): unknown {
-  try {
-    const result = hook();
-    Promise.resolve(result).catch(ignore);
-    return result;
-  } catch {
-    return undefined;
-  }
-}
-
-export function ignore(): void {}

@@ -1,7 +1,6 @@
 import { types } from 'node:util';
 import type { Operation } from '../define/operation-types.js';
-import { isThenable } from '../schema.js';
-import { ignore } from './observer.js';
+import { ignore, isThenable } from '../promises.js';
 
 export interface Principal {
   readonly id: string;

@@ -1,4 +1,4 @@
-import { ignore } from './observer.js';
+import { ignore } from '../promises.js';
 import { aborted } from './result.js';
 
 /**

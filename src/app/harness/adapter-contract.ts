@@ -1,5 +1,5 @@
 import { inspect, types } from 'node:util';
-import { demand, demandFunction, demandObject, methodOf } from '../define/checks.js';
+import { demand, demandFunction, demandObject, demandText, methodOf } from '../define/checks.js';
 import { NEVER_ABORTED } from '../dispatch/signals.js';
 
 /** One call to a handler, and what must be true of its output. */
@@ -32,16 +32,11 @@ type AnyCase = AdapterContractCase<Record<string, (input: unknown) => unknown>>;
 /** The behaviour that every implementation of a port must have. */
 export function defineAdapterContract<Adapter>(contract: AdapterContract<Adapter>): AdapterContract<Adapter> {
   const { id, cases } = contract as { id: string; cases: readonly AnyCase[] };
-  demand(typeof id === 'string' && id.trim() !== '', 'The id of a contract', 'non-empty text', id);
+  demandText(id, 'The id of a contract');
   demand(Array.isArray(cases), `The cases of contract '${id}'`, 'a list', cases);
   const seen = new Set<string>();
   for (const each of cases) {
-    demand(
-      typeof each.id === 'string' && each.id.trim() !== '',
-      `A case id of contract '${id}'`,
-      'non-empty text',
-      each.id,
-    );
+    demandText(each.id, `A case id of contract '${id}'`);
     if (seen.has(each.id)) throw new TypeError(`Contract '${id}' has more than one case '${each.id}'.`);
     demandFunction(each.assert, `The assert of case '${each.id}'`);
     seen.add(each.id);
@@ -83,10 +78,7 @@ function withPlace(error: unknown, place: string): unknown {
   const define = (key: string, value: unknown) =>
     Reflect.defineProperty(error, key, { value, writable: true, configurable: true });
   if (!define('message', placed)) return new Error(placed, { cause: error });
-  if (message)
-    define(
-      'stack',
-      stack?.replace(message, () => placed),
-    );
+  const placedStack = message ? stack?.replace(message, () => placed) : stack;
+  define('stack', placedStack);
   return error;
 }

@@ -1,7 +1,7 @@
 import { tryParseJson } from '../../support/try-parse-json.js';
 import { demandFunction, demandOptions } from '../define/checks.js';
 import type { Principal } from '../dispatch/permissions.js';
-import type { Awaitable } from '../schema.js';
+import type { Awaitable } from '../promises.js';
 
 /** Holds the `principal` of a test request as JSON, for a test's `authenticate` hook to read. */
 export const TEST_PRINCIPAL_HEADER = 'x-realm-replay-test-principal';

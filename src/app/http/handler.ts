@@ -3,10 +3,9 @@ import { isObject, mapValues, own } from '../../support/values.js';
 import type { AnyApplication } from '../application.js';
 import { demandFunction, demandOptions } from '../define/checks.js';
 import { errorOptions } from '../define/operation.js';
-import { callQuietly } from '../dispatch/observer.js';
 import type { Principal } from '../dispatch/permissions.js';
 import type { DispatchResult } from '../dispatch/result.js';
-import type { Awaitable } from '../schema.js';
+import { type Awaitable, callQuietly } from '../promises.js';
 import { createRouter, type Route, type RouteMatch } from './routes.js';
 
 export interface HttpHandler {

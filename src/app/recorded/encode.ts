@@ -17,10 +17,7 @@ export interface StoredError {
 }
 
 class UnrecordableValue extends Error {
-  constructor(
-    readonly path: string,
-    readonly what: string,
-  ) {
+  constructor(path: string, what: string) {
     super(`${path} is ${what}`);
   }
 }
@@ -110,13 +107,17 @@ function encodeError(error: Error, place: Place): StoredError {
 
 function classesOf(error: Error): string[] {
   const classes: string[] = [];
-  for (let level = Object.getPrototypeOf(error); level && !isLast(level); level = Object.getPrototypeOf(level)) {
+  for (
+    let level = Object.getPrototypeOf(error);
+    level && !isRootPrototype(level);
+    level = Object.getPrototypeOf(level)
+  ) {
     classes.push(String(level.constructor?.name));
   }
   return classes;
 }
 
-function isLast(prototype: object): boolean {
+function isRootPrototype(prototype: object): boolean {
   return Object.getPrototypeOf(prototype) === null;
 }
 
