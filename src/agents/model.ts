@@ -24,7 +24,7 @@ export interface Answer {
 /** A hosted model or the user's provider module. */
 export interface Model {
   /** Why it cannot answer a step that has tools, and what to do about that. */
-  noTools: string | undefined;
+  whyNoTools: string | undefined;
   /** Starts a fresh conversation. */
   ask(prompt: string, task: Task): Promise<Answer>;
 }

@@ -8,7 +8,7 @@ import { timedRequest } from './timed-request.js';
 /** The user's own provider. It is judged by shape, since it may extend Realm's class rather than ours. */
 export function moduleModel(provider: LlmProvider, label: string): Model {
   return {
-    noTools:
+    whyNoTools:
       'callStepWithTools' in provider
         ? undefined
         : `${label} has no callStepWithTools. Make it a ToolCapableLlmProvider.`,

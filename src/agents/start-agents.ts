@@ -13,8 +13,8 @@ import { Toolbox } from './tools/toolbox.js';
 const DEFAULT_TIMEOUT_SECONDS = 600;
 
 export interface Agents {
-  /** Settles one agent step through the model, or throws a `UserError`. Pass `usage` to know what a failure cost. */
-  answer(question: AgentQuestion, submit: SubmitAnswer, usage?: ModelUsage): Promise<ModelUsage>;
+  /** Settles one agent step through the model, or throws a `UserError`. Adds to `usage` either way. */
+  answer(question: AgentQuestion, submit: SubmitAnswer, usage: ModelUsage): Promise<void>;
   /** Stops the tool servers, and any request that is under way. */
   close(): Promise<void>;
 }
@@ -30,15 +30,15 @@ export async function startAgents(options: AgentOptions): Promise<Agents> {
   };
 
   const stepsWithTools = options.steps.filter((name) => own(options.definition.steps, name)?.tools?.length);
-  const problems = model.noTools
-    ? stepsWithTools.map((name) => `Step '${name}' has tools, but ${model.noTools}`)
+  const problems = model.whyNoTools
+    ? stepsWithTools.map((name) => `Step '${name}' has tools, but ${model.whyNoTools}`)
     : await toolbox.open(stepsWithTools);
   if (problems.length > 0) {
     await close();
     throw new UserError(options.hideSecrets(problems.join('\n')));
   }
 
-  async function answer(question: AgentQuestion, submit: SubmitAnswer, usage?: ModelUsage): Promise<ModelUsage> {
+  async function answer(question: AgentQuestion, submit: SubmitAnswer, usage: ModelUsage): Promise<void> {
     const step = own(options.definition.steps, question.step) as StepDefinition;
     const progress = (text: string): void => options.progress(question.step, options.hideSecrets(text));
     const task: Task = {
@@ -49,7 +49,7 @@ export async function startAgents(options: AgentOptions): Promise<Agents> {
       }),
       strict: step.structured_output === 'strict',
       timeoutSeconds: step.llm_timeout_seconds ?? options.llmTimeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
-      usage: usage ?? { requests: 0, inputTokens: 0, outputTokens: 0 },
+      usage,
       signal: stopped.signal,
       progress,
     };
@@ -59,7 +59,6 @@ export async function startAgents(options: AgentOptions): Promise<Agents> {
         schemaRetries: options.schemaRetries,
         exhaustion: step.validation_exhaustion,
       });
-      return task.usage;
     } catch (error) {
       if (stopped.signal.aborted) throw new UserError(`Step '${question.step}' was interrupted.`);
       if (!(error instanceof AgentFailure)) throw error;

@@ -76,7 +76,11 @@ export async function startStep(
     close: agents.close,
     requests: server.requests,
     bodies: () => server.requests.map(({ body }) => JSON.parse(body)),
-    answer: (changes) => agents.answer({ ...question, ...changes }, submit),
+    async answer(changes) {
+      const usage = { requests: 0, inputTokens: 0, outputTokens: 0 };
+      await agents.answer({ ...question, ...changes }, submit, usage);
+      return usage;
+    },
   };
 }
 

@@ -29,7 +29,7 @@ export async function hostedModel(
       options.hideSecrets(key.length < SHORTEST_REAL_KEY ? text : text.replaceAll(key, '[REDACTED]')),
   };
   return {
-    noTools: endpoint.userTextOnly ? `${modelLabel(choice)} takes none. Choose another model.` : undefined,
+    whyNoTools: endpoint.userTextOnly ? `${modelLabel(choice)} takes none. Choose another model.` : undefined,
     ask: (prompt, task) => new Conversation(connection, task).say(prompt),
   };
 }

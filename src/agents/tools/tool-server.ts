@@ -2,6 +2,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import type { Tool } from '@modelcontextprotocol/sdk/types.js';
 import { messageOf } from '../../support/user-error.js';
 import type { JsonObject } from '../../support/values.js';
+import { VERSION } from '../../support/version.js';
 import { AgentFailure } from '../agent-failure.js';
 import { type Launch, ServerProcess } from './server-process.js';
 
@@ -12,7 +13,7 @@ export class ToolServer {
   readonly id: string;
   readonly tools = new Map<string, Tool>();
   readonly #process: ServerProcess;
-  readonly #client = new Client({ name: 'realm-replay', version: '1' });
+  readonly #client = new Client({ name: 'realm-replay', version: VERSION });
 
   constructor(id: string, launch: Launch) {
     this.id = id;
