@@ -45,9 +45,10 @@ export class GenericHttpAdapter implements ServiceAdapter {
 }
 
 function authHeader({ type, token, header_name }: NonNullable<HttpAdapterConfig['auth']>): JsonObject {
-  if (token === undefined) return {};
+  // YAML reads a blank `token:` as null, and one made of digits as a number.
+  if (token === undefined || token === null) return {};
   if (type === 'bearer') return { Authorization: `Bearer ${token}` };
-  if (type === 'basic') return { Authorization: `Basic ${Buffer.from(token).toString('base64')}` };
+  if (type === 'basic') return { Authorization: `Basic ${Buffer.from(String(token)).toString('base64')}` };
   if (type === 'header') return { [header_name ?? 'X-Auth-Token']: token };
   throw adapterError(
     'ADAPTER_VALIDATION_FAILED',

@@ -31,12 +31,19 @@ test.each([
 test.each([
   [{ type: 'bearer', token: 't' }, { authorization: 'Bearer t' }],
   [{ type: 'basic', token: 'me:pw' }, { authorization: 'Basic bWU6cHc=' }],
+  [{ type: 'basic', token: 1234 }, { authorization: 'Basic MTIzNA==' }],
   [{ type: 'header', token: 't' }, { 'x-auth-token': 't' }],
   [{ type: 'header', token: 't', header_name: 'Api-Key' }, { 'api-key': 't' }],
 ])('auth %o', async (auth, headers) => {
   const { adapter, requests } = await serve(undefined, { auth });
   await adapter.fetch('me', {}, {});
   expect(requests[0].headers).toMatchObject(headers);
+});
+
+test.each(['bearer', 'basic'])('a %s token that is left blank in YAML sends no credential', async (type) => {
+  const { adapter, requests } = await serve(undefined, { auth: { type, token: null } });
+  await adapter.fetch('me', {}, {});
+  expect(requests[0].headers).not.toHaveProperty('authorization');
 });
 
 test("the step's headers replace the config's, and auth replaces both, in any letter case", async () => {
