@@ -1,6 +1,7 @@
 import { printReport } from '../report/reporters.js';
 import type { RecordOptions } from '../run/record/options.js';
 import { recordFlows } from '../run/record/record-flow.js';
+import { UserError } from '../support/user-error.js';
 import { handleStrayErrors, setResult } from './exit.js';
 import { hasTerminal, terminalOperator } from './operator.js';
 import { terminalProgress } from './progress.js';
@@ -11,7 +12,7 @@ export async function record(flow: string | undefined, options: RecordOptions): 
   // The listener has to stay after the first: signal-exit ends the process when it finds itself the only one.
   const onSignal = (signal: NodeJS.Signals): void => {
     if (interrupt.signal.aborted) process.off(signal, onSignal).kill(process.pid, signal);
-    else interrupt.abort();
+    else interrupt.abort(new UserError('The recording was interrupted.'));
   };
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, onSignal);
   handleStrayErrors((error) => interrupt.abort(error));

@@ -286,3 +286,15 @@ test('a new model name stays with the recorded provider, though another has a ke
   expect(shop.takeCalls()).toEqual(['/v1/messages']);
   expect(shop.read(FIXTURE)).toContain('model: anthropic/other');
 });
+
+test('--all records a dozen fixtures with no warning from Node', async () => {
+  const project = createFlow({ work: { handler: 'work' } }, { work: 'return { data: {} };' });
+  passes(await project.run(['record', 'flow']));
+  for (let copy = 1; copy < 12; copy += 1) {
+    project.write({
+      [`fixtures/shop/${copy}.yaml`]: project.read(FIXTURE).replace('name: default', `name: copy ${copy}`),
+    });
+  }
+
+  expect(passes(await project.run(['record', 'flow', '--all'])).stderr).toBe('');
+});

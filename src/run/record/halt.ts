@@ -1,26 +1,22 @@
-import { UserError } from '../../support/user-error.js';
-
 /**
  * Stops a live run for a reason that is not the workflow's own, such as a refused write. The engine would take such an
  * error for a failed step and go on to retries, recovery steps and finalizers, so from then on nothing may go live.
  */
 export class Halt {
   readonly #controller = new AbortController();
-  readonly signal: AbortSignal = this.#controller.signal;
+  readonly signal: AbortSignal;
   readonly #stopped: Promise<never>;
   /** The step that was cut short. */
   step: string | undefined;
 
   constructor(interrupt: AbortSignal | undefined) {
-    this.#stopped = new Promise((_, reject) => this.signal.addEventListener('abort', () => reject(this.signal.reason)));
+    const signal = AbortSignal.any([this.#controller.signal, ...(interrupt ? [interrupt] : [])]);
+    this.signal = signal;
+    this.#stopped = new Promise((_, reject) => {
+      signal.throwIfAborted();
+      signal.addEventListener('abort', () => reject(signal.reason));
+    });
     this.#stopped.catch(() => {});
-    const interrupted = (): void =>
-      this.stop(
-        undefined,
-        interrupt?.reason instanceof UserError ? interrupt.reason : new UserError('The recording was interrupted.'),
-      );
-    if (interrupt?.aborted) interrupted();
-    interrupt?.addEventListener('abort', interrupted, { signal: this.signal });
   }
 
   stop(step: string | undefined, reason: unknown): void {

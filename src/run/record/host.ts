@@ -30,6 +30,6 @@ export interface Progress {
 export interface RecordHost {
   operator?: Operator | undefined;
   progress?: Progress | undefined;
-  /** Interrupts the recording. */
+  /** Interrupts the recording. Its reason is the error to report. */
   signal?: AbortSignal | undefined;
 }

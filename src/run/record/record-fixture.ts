@@ -6,7 +6,6 @@ import { messageOf, UserError } from '../../support/user-error.js';
 import { reportHead } from '../fixture-report.js';
 import { storedForms } from '../flow.js';
 import { recordCommand } from '../next-command.js';
-import { Halt } from './halt.js';
 import type { RecordHost } from './host.js';
 import { Journal, journalFile } from './journal.js';
 import type { RecordingSession } from './live-pass.js';
@@ -104,7 +103,7 @@ async function proveAndSave(session: RecordingSession, live: LiveRun): Promise<O
   const proof = await prove(session, live);
   // A promise that the code let fail unheeded is reported on the next turn, and would fail every replay.
   await nextTurn();
-  new Halt(session.host.signal).throwIfHalted();
+  session.host.signal?.throwIfAborted();
   const { differences } = proof;
   if (differences.length === 0) return saveProof(session, proof);
   const problem = `The offline replay differs from the live run, so it could never pass.\n${adviceFor(plan.flow, differences)}`;
