@@ -38,6 +38,18 @@ test('--update follows renamed steps', async () => {
   expect(shop.read(CASSETTE)).not.toMatch(/"(decide|pay)"/);
 });
 
+test("--update keeps a renamed step's agent_errors", async () => {
+  const shop = await recordedShop();
+  shop.edit(FIXTURE, 'expected:', 'agent_errors: { decide: [busy] }\nexpected:');
+  shop.edit(FIXTURE, /^ +- step_id: decide/m, '    - { step_id: decide, status: error }\n$&');
+  passes(await shop.replay());
+  shop.edit(WORKFLOW, /\bdecide\b/g, 'judge');
+
+  passes(await shop.replay('--update'));
+
+  expect(shop.fixture().agent_errors).toEqual({ judge: ['busy'] });
+});
+
 test.each([
   ['prompt', 'Refund it?', 'Repay it?'],
   ['request', 'input_map: { amount:', 'input_map: { sum:'],

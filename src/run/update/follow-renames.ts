@@ -60,7 +60,7 @@ function withRename({ fixture, cassette, cassetteFile }: Recording, from: string
   const notes = notesOf(cassette);
   const run = cassette?.run && { ...notes, agents: renameKeys(notes.agents), attempt_ms: renameKeys(notes.attempt_ms) };
   return {
-    fixture: fixtureOf(fixture, entries),
+    fixture: fixtureOf({ ...fixture, agent_errors: renameKeys(fixture.agent_errors) }, entries),
     cassette: cassette && { ...withStepRenamed(cassette, from, to), run },
     cassetteFile,
   };
