@@ -5,7 +5,8 @@ import { fileNameFor } from '../support/file-name.js';
 import { portableRelative } from '../support/paths.js';
 import { readText } from '../support/read-text.js';
 import { plainText } from '../support/terminal-text.js';
-import { messageOf, UserError } from '../support/user-error.js';
+import { UserError } from '../support/user-error.js';
+import { cannotWrite } from '../support/write-files.js';
 import { findToolchain } from './init-toolchain.js';
 import { ciWorkflow } from './init-workflow.js';
 
@@ -46,9 +47,7 @@ function attempt(file: string, action: (file: string) => string): string {
   try {
     return action(file);
   } catch (cause) {
-    if (cause instanceof UserError) throw cause;
-    const fix = "Put that right, and run 'realm-replay init' again.";
-    throw new UserError(`The file cannot be written: ${messageOf(cause)}`, { file, fix, cause });
+    throw cause instanceof UserError ? cause : cannotWrite(file, cause);
   }
 }
 

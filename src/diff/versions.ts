@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { checkFixture } from '../fixture/check-fixture.js';
 import type { TestFixture } from '../fixture/format.js';
@@ -7,7 +6,7 @@ import { isProjectRoot } from '../project/root.js';
 import { DOCUMENT_LIMIT } from '../support/limits.js';
 import { isInside } from '../support/paths.js';
 import { UserError } from '../support/user-error.js';
-import { WORKFLOW_FILE_NAMES } from '../workflow/load-workflow.js';
+import { workflowFileIn } from '../workflow/load-workflow.js';
 import type { Checkout, End } from './checkout.js';
 
 /** A fixture file at one end of the comparison. It has either a `fixture` or a `problem`. */
@@ -49,7 +48,7 @@ export function cassetteOf(version: Version | undefined, { root }: Checkout): st
 /** The workflow file of a flow whose own `fixtures/` folder holds this file. */
 export function workflowBeside(file: string): string | undefined {
   if (basename(dirname(file)) !== 'fixtures') return undefined;
-  return WORKFLOW_FILE_NAMES.map((name) => resolve(file, '../..', name)).find((path) => existsSync(path));
+  return workflowFileIn(resolve(file, '../..'));
 }
 
 function readVersion(checkout: Checkout, file: string, end: End): Version | undefined {

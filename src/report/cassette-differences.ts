@@ -2,6 +2,7 @@ import { type CallChange, compareCassettes } from '../cassette/compare-cassettes
 import type { Cassette, StoredScope } from '../cassette/format.js';
 import type { CassetteSettings } from '../cassette/rules.js';
 import type { ValueChange } from '../support/compare-values.js';
+import { groupBy } from '../support/group-by.js';
 import type { Difference } from './model.js';
 
 const UUID = /\b[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}\b/g;
@@ -17,10 +18,9 @@ export function cassetteDifferences(
   before: Cassette,
   after: Cassette,
   shown: Difference[],
-  settings: CassetteSettings = {},
+  settings: CassetteSettings,
 ): Difference[] {
-  const shownByStep = new Map<string | undefined, Difference[]>(shown.map(({ step }) => [step, []]));
-  for (const difference of shown) shownByStep.get(difference.step)?.push(difference);
+  const shownByStep = groupBy(shown, ({ step }) => step);
   const [earlier, later] = [scopesByStep(before), scopesByStep(after)];
 
   // By their text, since each attempt of a step repeats the change.

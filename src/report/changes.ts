@@ -1,4 +1,4 @@
-import { blocksOf } from './diff-rows.js';
+import { piecesOf } from './diff-rows.js';
 import { compareImportance, type Difference, type FixtureReport } from './model.js';
 import { ownError } from './wording.js';
 
@@ -36,8 +36,7 @@ export function differencesOf(fixture: FixtureReport): Difference[] {
  */
 export function changeKey({ workflow }: FixtureReport, difference: Difference): string {
   const { kind, step, path, message, actual } = difference;
-  const pieces =
-    actual === undefined ? [] : blocksOf(difference).flatMap((block) => ('pieces' in block ? block.pieces : []));
+  const pieces = actual === undefined ? [] : piecesOf(difference);
   const edits = pieces.filter((piece) => piece.kind !== 'same').map((piece) => piece.kind[0] + piece.text);
   return JSON.stringify([workflow, kind, step, path, message, edits]);
 }

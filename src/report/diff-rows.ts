@@ -22,10 +22,15 @@ const SYMBOLS: Record<string, string> = { ' ': '·', '\t': '→', '\n': '↵\n' 
 const diffs = new WeakMap<Difference, Block[]>();
 
 /** The whole diff of a difference's values, worked out once for all reporters. */
-export function blocksOf(difference: Difference): Block[] {
+function blocksOf(difference: Difference): Block[] {
   const blocks = diffs.get(difference) ?? diffValues(difference.expected, difference.actual);
   diffs.set(difference, blocks);
   return blocks;
+}
+
+/** The pieces of every line that changed. */
+export function piecesOf(difference: Difference): Piece[] {
+  return blocksOf(difference).flatMap((block) => ('pieces' in block ? block.pieces : []));
 }
 
 /** The diff of a difference's values, trimmed to what surrounds each change. */

@@ -1,4 +1,5 @@
 import type { StepDefinition, WorkflowDefinition } from '../workflow/definition.js';
+import { gateChoices } from '../workflow/gate-choices.js';
 import type { GraphStep } from './model.js';
 
 /** What a report needs in order to draw a workflow. */
@@ -7,7 +8,7 @@ export function graphOf(definition: Pick<WorkflowDefinition, 'steps'>): GraphSte
     name,
     kind: kindOf(step),
     dependsOn: step.depends_on ?? [],
-    gate: step.trust === 'human_confirmed' || step.trust === 'human_reviewed',
+    gate: gateChoices(step) !== undefined,
   }));
 }
 

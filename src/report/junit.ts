@@ -1,3 +1,4 @@
+import { groupBy } from '../support/group-by.js';
 import { differencesOf } from './changes.js';
 import { type Markup, markup } from './markup.js';
 import type { FixtureReport, Report } from './model.js';
@@ -6,8 +7,7 @@ import { isNotable, shorten } from './wording.js';
 
 /** The `junit` reporter: a suite for each workflow, and a case for each fixture. */
 export function renderJunit({ command, fixtures }: Report): string {
-  const workflows = new Map<string, FixtureReport[]>(fixtures.map(({ workflow }) => [workflow, []]));
-  for (const fixture of fixtures) workflows.get(fixture.workflow)?.push(fixture);
+  const workflows = groupBy(fixtures, ({ workflow }) => workflow);
   const suites = [...workflows].map(
     ([name, cases]) => markup`  <testsuite name="${name}" ${totals(cases)}>\n${cases.map(testCase)}  </testsuite>\n`,
   );

@@ -41,6 +41,10 @@ export function loadWorkflowFromString(text: string, folder: string = process.cw
   return withWorkflowErrors(() => build(parseYaml(text), folder, undefined).definition);
 }
 
+export function workflowFileIn(folder: string): string | undefined {
+  return WORKFLOW_FILE_NAMES.map((name) => join(folder, name)).find((file) => existsSync(file));
+}
+
 function withWorkflowErrors<T>(load: () => T): T {
   try {
     return load();
@@ -52,7 +56,7 @@ function withWorkflowErrors<T>(load: () => T): T {
 
 function findWorkflowFile(path: string): string {
   if (!existsSync(path) || !statSync(path).isDirectory()) return path;
-  const file = WORKFLOW_FILE_NAMES.map((name) => join(path, name)).find((candidate) => existsSync(candidate));
+  const file = workflowFileIn(path);
   if (file) return file;
   throw new UserError('This folder has no workflow.yaml.', { file: path, fix: 'Name a workflow file, or its folder.' });
 }

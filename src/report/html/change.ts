@@ -1,5 +1,5 @@
 import type { Change } from '../changes.js';
-import { blocksOf, isChanged, type Room, type Row, rowsOf, sideOf } from '../diff-rows.js';
+import { isChanged, piecesOf, type Room, type Row, rowsOf, sideOf } from '../diff-rows.js';
 import { type Markup, markup } from '../markup.js';
 import type { Difference } from '../model.js';
 import type { Piece } from '../word-diff.js';
@@ -56,7 +56,7 @@ function firstLine(message: string): string {
 
 /** The first words that changed, and whether more did. */
 function glimpse(difference: Difference): Markup | undefined {
-  const pieces = blocksOf(difference).flatMap((block) => ('pieces' in block ? block.pieces : []));
+  const pieces = piecesOf(difference);
   const start = pieces.findIndex(({ kind }) => kind !== 'same');
   const end = start + (pieces[start]?.kind === 'removed' && pieces[start + 1]?.kind === 'added' ? 2 : 1);
   const edit = pieces.slice(start, end).filter(({ text }) => /[\p{L}\p{N}]/u.test(text));

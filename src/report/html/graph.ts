@@ -1,3 +1,4 @@
+import { groupBy } from '../../support/group-by.js';
 import { type Markup, markup } from '../markup.js';
 import type { FixtureReport } from '../model.js';
 import { count, wholeCharacter } from '../wording.js';
@@ -43,9 +44,8 @@ export function graphDrawer(): DrawGraph {
 }
 
 function linksByStep(changes: NumberedChange[]): Map<string | undefined, string[]> {
-  const links = new Map<string | undefined, string[]>(changes.map(({ difference }) => [difference.step, []]));
-  for (const { difference, id } of changes) links.get(difference.step)?.push(id);
-  return links;
+  const byStep = groupBy(changes, ({ difference }) => difference.step);
+  return new Map([...byStep].map(([step, own]) => [step, own.map(({ id }) => id)]));
 }
 
 function picture(layout: Layout, states: Map<string, StepState>, links: Map<string | undefined, string[]>): Markup {

@@ -1,3 +1,4 @@
+import { groupBy } from '../../support/group-by.js';
 import { isObject } from '../../support/values.js';
 import { type Markup, markup } from '../markup.js';
 import type { TranscriptTurn } from '../model.js';
@@ -12,9 +13,7 @@ const LONGEST_MESSAGE = 20_000;
 
 /** What was said to the model and by it, for each step. */
 export function transcript(turns: TranscriptTurn[]): Markup[] {
-  const steps = new Map<string, TranscriptTurn[]>(turns.map(({ step }) => [step, []]));
-  for (const turn of turns) steps.get(turn.step)?.push(turn);
-  return [...steps].map(([step, own]) => {
+  return [...groupBy(turns, ({ step }) => step)].map(([step, own]) => {
     const request = own[0]?.request;
     const model = isObject(request) && typeof request.model === 'string' ? `${request.model}, ` : '';
     const items = conversation(own).map(

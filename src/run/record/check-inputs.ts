@@ -1,4 +1,5 @@
 import { standInsIn } from '../../cassette/secrets/stand-ins.js';
+import { describeSchemaErrors } from '../../engine/check-params.js';
 import type { StepWorker } from '../../engine/driver.js';
 import type { TestFixture } from '../../fixture/format.js';
 import { compareValues } from '../../support/compare-values.js';
@@ -65,8 +66,7 @@ export function paramProblems(definition: WorkflowDefinition, params: JsonObject
   }
   const errors = definition.params_schema ? schemaErrors(definition.params_schema, params) : [];
   return errors.map(
-    ({ path, message }) =>
-      `Invalid params for workflow '${definition.id}': ${path || '(root)'} ${message}. Correct --params.`,
+    (error) => `Invalid params for workflow '${definition.id}': ${describeSchemaErrors([error])}. Correct --params.`,
   );
 }
 
@@ -85,7 +85,7 @@ export function answerProblem(step: StepDefinition, { _debug, ...answer }: JsonO
   const [error] = [step.input_schema, step.output_schema].flatMap((schema) =>
     schema ? schemaErrors(schema, answer) : [],
   );
-  return error && `${error.path || '(root)'} ${error.message}`;
+  return error && describeSchemaErrors([error]);
 }
 
 export function refuseMissingCode(flow: Flow, steps: readonly string[], worker: StepWorker): void {

@@ -1,6 +1,7 @@
 import type { JsonObject } from '../../support/values.js';
 import { evaluateWhen } from '../../workflow/conditions.js';
 import type { StepDefinition, WorkflowDefinition } from '../../workflow/definition.js';
+import { parseCondition } from '../../workflow/parse-condition.js';
 
 export type Forecast = 'runs' | 'skipped' | 'unknown';
 
@@ -39,7 +40,7 @@ function byCondition({ when = [] }: StepDefinition, { params, answers, choices }
   return [when]
     .flat()
     .map((condition): Forecast => {
-      const [, step = '', field] = /^\s*([\w-]+)\.([\w-]+)/.exec(condition) ?? [];
+      const [step = '', field] = parseCondition(condition).path.split('.');
       const choice = choices.get(step);
       const isKnown = step === 'run' || (field === 'choice' ? choice !== undefined : answers.has(step));
       if (!isKnown) return 'unknown';

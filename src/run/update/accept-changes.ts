@@ -21,10 +21,8 @@ export function acceptChanges(
   const { fixture, cassette } = recording;
   const { observed } = verdict;
   const entries = mergedEntries(entriesOf(fixture), entriesOf(observed), declined);
-  const [wasSkipped, isSkipped] = [fixture, observed].map(({ expected }) => expected.skipped_steps ?? []) as [
-    string[],
-    string[],
-  ];
+  const { skipped_steps: wasSkipped = [] } = fixture.expected;
+  const { skipped_steps: isSkipped = [] } = observed.expected;
   const expected: TestFixture['expected'] = {
     final_state: (declined.has(undefined) ? fixture : observed).expected.final_state,
     skipped_steps: [

@@ -1,5 +1,6 @@
 import type { FixtureFile } from '../../fixture/read-fixture.js';
 import type { Difference, FixtureReport } from '../../report/model.js';
+import { groupBy } from '../../support/group-by.js';
 import { readText } from '../../support/read-text.js';
 import type { Flow } from '../flow.js';
 import { recordCommand } from '../next-command.js';
@@ -47,20 +48,17 @@ export async function updateFixture(
   if (renamings.length > 0 && (await reviewer(report, renamings)) !== 'accept') return report;
 
   const decisions = new Map<ChangeOwner, Decision>();
-  for (const owner of new Set(verdict.differences.map(({ step }) => step))) {
-    decisions.set(
-      owner,
-      await reviewer(
-        report,
-        verdict.differences.filter(({ step }) => step === owner),
-      ),
-    );
+  for (const [owner, change] of groupBy(verdict.differences, ({ step }) => step)) {
+    decisions.set(owner, await reviewer(report, change));
   }
   const declined = new Set([...decisions.keys()].filter((owner) => decisions.get(owner) !== 'accept'));
   const left = verdict.differences.filter(({ step }) => declined.has(step));
-  const rejected = [...decisions.values()].filter((decision) => decision === 'reject').length;
-  const tally = `${decisions.size - declined.size} accepted, ${rejected} rejected, ${declined.size - rejected} skipped.${rejected > 0 ? ' Undo what was rejected in the workflow or its code.' : ''}`;
-  const stillFailing: FixtureReport = { ...report, error: tally, differences: left, next: undefined };
+  const stillFailing: FixtureReport = {
+    ...report,
+    error: tallyOf([...decisions.values()]),
+    differences: left,
+    next: undefined,
+  };
   if (renamings.length === 0 && declined.size > 0 && declined.size === decisions.size) return stillFailing;
 
   const updated = acceptChanges(flow, recording, verdict, declined);
@@ -81,4 +79,10 @@ export async function updateFixture(
   if (left.length > 0) return stillFailing;
   const { error, next: _, ...context } = report;
   return { ...context, status: 'updated', differences: [...renamings, ...verdict.differences] };
+}
+
+function tallyOf(decisions: readonly Decision[]): string {
+  const count = (wanted: Decision): number => decisions.filter((decision) => decision === wanted).length;
+  const tally = `${count('accept')} accepted, ${count('reject')} rejected, ${count('skip')} skipped.`;
+  return count('reject') > 0 ? `${tally} Undo what was rejected in the workflow or its code.` : tally;
 }
