@@ -54,8 +54,7 @@ export function fixtureDifferences(
   if (before.format === undefined || after.format === undefined) {
     return [...compareEndings(before, after, () => undefined), ...compare([...HAND_WRITTEN, ...SETTINGS])];
   }
-  // Without its cassette, a changed reply is worded as such, and not as a mock that disagrees with an adapter.
-  const found = compareFixtures(before, { ...after, cassette: undefined }, { mask });
+  const found = compareFixtures(before, after, { mask, areBothRecorded: true });
   return [...found.map(({ stale, ...difference }) => difference), ...compare(SETTINGS)];
 }
 

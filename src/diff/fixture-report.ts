@@ -26,8 +26,8 @@ type Recording = Version & { cassette?: Cassette | undefined };
 
 /** Reports on pairs in turn, reading each workflow and config once. Paths are given from `cwd`. */
 export function fixtureReporter(checkout: Checkout, ref: string, cwd: string): (pair: Pair) => FixtureReport {
-  const definitionAt = once(tryLoadWorkflow);
-  const configIn = once((folder) => loadConfig(findProjectRoot(folder)));
+  const definitionAt = cached(tryLoadWorkflow);
+  const configIn = cached((folder) => loadConfig(findProjectRoot(folder)));
   return (pair) => {
     const after = withCassette(pair.after, 'after', checkout);
     const before = withCassette(pair.before, 'before', checkout);
@@ -122,7 +122,7 @@ function folderName(file: string): string {
   return basename(basename(folder) === 'fixtures' ? dirname(folder) : folder);
 }
 
-function once<T>(compute: (key: string) => T): (key: string) => T {
+function cached<T>(compute: (key: string) => T): (key: string) => T {
   const known = new Map<string, T>();
   return (key) => {
     if (!known.has(key)) known.set(key, compute(key));

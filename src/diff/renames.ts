@@ -16,7 +16,7 @@ const LIKENESSES: Likeness[] = [
  * Joins each removed fixture to the added one that it became. Git's own detection would miss a file that is not yet
  * added, and would take any two recordings of one workflow for a rename, since most of their lines are alike.
  */
-export function followRenames(pairs: Pair[]): Pair[] {
+export function joinRenamed(pairs: Pair[]): Pair[] {
   return LIKENESSES.reduce(joinAlike, pairs);
 }
 

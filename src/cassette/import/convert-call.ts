@@ -22,7 +22,7 @@ export function convertCall({ request, response, failure }: ForeignCall): Import
   const needsBody = response && method !== 'HEAD' && response.status !== 204 && !isRedirect(response.status);
   if (needsBody && response.body === undefined) return "the file does not hold its reply's body";
 
-  const sent = messageOf(request);
+  const sent = convertMessage(request);
   if (url.username || url.password) {
     // Clients send a URL's credentials as a header.
     const login = Buffer.from(`${url.username}:${url.password}`).toString('base64');
@@ -32,7 +32,7 @@ export function convertCall({ request, response, failure }: ForeignCall): Import
   return {
     request: { method, url: url.href, ...sent },
     ...(response && {
-      response: { status: response.status, statusText: legal(response.statusText ?? ''), ...messageOf(response) },
+      response: { status: response.status, statusText: legal(response.statusText ?? ''), ...convertMessage(response) },
     }),
     failure: failure === undefined ? undefined : { name: 'Error', message: failure },
     partialHeaders: true,
@@ -45,7 +45,7 @@ function isRedirect(status: number): boolean {
 }
 
 /** Files that were scrubbed or re-indented often have a length and an encoding that no longer describe the body. */
-function messageOf({ headers, body = '', isRaw }: ForeignMessage): { headers: HeaderPairs; body: Buffer } {
+function convertMessage({ headers, body = '', isRaw }: ForeignMessage): { headers: HeaderPairs; body: Buffer } {
   const stored = typeof body === 'string' ? Buffer.from(body) : body;
   if (stored.length > BODY_LIMIT.bytes) throw tooLarge(BODY_LIMIT);
   const bytes = isRaw && !isPlainText(stored) ? decompress(stored, headers) : stored;

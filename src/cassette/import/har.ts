@@ -11,7 +11,6 @@ import { type ForeignBody, type ForeignCall, type ForeignFormat, having, OPTIONA
 interface Field {
   name: string;
   value?: string | number | null;
-  fileName?: string | null;
 }
 
 interface Content {

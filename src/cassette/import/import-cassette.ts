@@ -57,7 +57,7 @@ export async function importCassette(
       ]);
     }
   }
-  await writeFiles([{ file: target, content: serializeCassette(cassetteFromExchanges(exchanges, secrets)) }]);
+  writeFiles([{ file: target, content: serializeCassette(cassetteFromExchanges(exchanges, secrets)) }]);
   const warnings = notes.map(([call, text]) => `Call ${numberOf(call)} (${summaryOf(call, secrets)}) ${text}`);
   return { out: target, calls: exchanges.length, warnings: calls.length > 0 ? warnings : ['The file holds no calls.'] };
 }
