@@ -1,7 +1,8 @@
 // Bundles the package into dist/. What package.json lists under `dependencies` is loaded only where it is used. The
 // libraries that every replay needs are inlined instead, because opening their files costs more than a replay does.
-import { readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { withPlainSpreads } from './plain-spreads.js';
 import { writeLicences } from './write-licences.js';
 import { writeSchemas } from './write-schemas.js';
 
@@ -13,6 +14,7 @@ const shared = {
   target: 'node20',
   external: Object.keys({ ...dependencies, ...peerDependencies }),
   metafile: true,
+  write: false,
   logLevel: 'warning',
 };
 
@@ -48,5 +50,9 @@ const commandLine = {
 
 rmSync('dist', { recursive: true, force: true });
 const results = await Promise.all([library, commandLine].map((options) => build({ ...shared, ...options })));
+mkdirSync('dist');
+for (const { path, text } of results.flatMap(({ outputFiles }) => outputFiles)) {
+  writeFileSync(path, withPlainSpreads(text));
+}
 writeLicences(results.flatMap(({ metafile }) => Object.keys(metafile.inputs)));
 await writeSchemas();
