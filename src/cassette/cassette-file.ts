@@ -7,6 +7,7 @@ import { isTooDeep } from './bodies/json.js';
 import { contentOf } from './bodies/stored-body.js';
 import { CASSETTE_SHAPE } from './cassette-shape.js';
 import { CASSETTE_FORMAT, type Call, type Cassette, type StoredBody } from './format.js';
+import { HTTP_TOKEN } from './headers.js';
 import { findSyntaxError, lineOfPath } from './json-places.js';
 
 type Fault = Omit<ShapeProblem, 'keyword'>;
@@ -14,7 +15,6 @@ type Fault = Omit<ShapeProblem, 'keyword'>;
 const REPAIR = 'Restore the file from git, or record it again.';
 /** A JSON body starts this far down in the file: the cassette, its calls, a call, a message, its body. */
 const LEVELS_ABOVE_BODY = 5;
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const NOT_IN_A_HEADER = /[\0\r\n]/;
 /** In UTF-8, for one UTF-16 unit of a string. */
 const MOST_BYTES_PER_CHARACTER = 3;
@@ -113,7 +113,7 @@ function faultOfCall(call: Call): { path: string[]; demand: string } | undefined
     if (demand) return { path: [side, 'body'], demand };
   }
   for (const [name, value] of Object.entries(call.response?.headers ?? {})) {
-    if (HEADER_NAME.test(name) && !NOT_IN_A_HEADER.test(String(value))) continue;
+    if (HTTP_TOKEN.test(name) && !NOT_IN_A_HEADER.test(String(value))) continue;
     return { path: ['response', 'headers', name], demand: 'be a valid header' };
   }
   return undefined;

@@ -1,75 +1,67 @@
+import { fields, listOf, mapOf, TEXT } from '../support/common-shapes.js';
 import type { Shape } from '../support/shape.js';
 
-const text: Shape = { type: 'string' };
-const lines: Shape = { type: ['string', 'array'], items: text };
+const lines: Shape = { type: ['string', 'array'], items: TEXT };
 const count: Shape = { type: 'integer', minimum: 0 };
 const flag: Shape = { enum: [true] };
-const names: Shape = { type: 'object', additionalProperties: text };
-const label = { step: text, attempt: count };
+const names: Shape = mapOf(TEXT);
+const label = { step: TEXT, attempt: count };
 
-const wait = map({ ms: count, requests: count }, ['ms', 'requests']);
+const wait = fields({ ms: count, requests: count }, ['ms', 'requests']);
 
 const message = {
-  headers: { type: 'object', additionalProperties: lines },
-  body: map({
+  headers: mapOf(lines),
+  body: fields({
     json: {},
-    indent: text,
+    indent: TEXT,
     spaced: flag,
-    end: text,
+    end: TEXT,
     // These lists can be very long, so their items are checked apart, in a cheaper way.
     events: { type: 'array' },
     text: { type: ['string', 'array'] },
-    base64: text,
+    base64: TEXT,
   }),
 } satisfies Record<string, Shape>;
 
-const call = map(
+const call = fields(
   {
     ...label,
     transcript: flag,
-    request: map({ method: text, url: text, ...message, partialHeaders: flag, missingBody: flag }, [
+    request: fields({ method: TEXT, url: TEXT, ...message, partialHeaders: flag, missingBody: flag }, [
       'method',
       'url',
       'headers',
     ]),
-    response: map(
+    response: fields(
       {
         status: { type: 'integer', minimum: 100, maximum: 999 },
-        statusText: text,
+        statusText: TEXT,
         ...message,
         hasRoot: flag,
         rawDeflate: flag,
       },
       ['status', 'headers'],
     ),
-    failure: map({ name: text, message: text, code: text, syscall: text }, ['name', 'message']),
+    failure: fields({ name: TEXT, message: TEXT, code: TEXT, syscall: TEXT }, ['name', 'message']),
     abandoned: flag,
     clock: count,
     turn: count,
     afterWaits: count,
     endsAfterWaits: count,
-    pauses: listOf(map({ event: count, requests: count }, ['event', 'requests'])),
+    pauses: listOf(fields({ event: count, requests: count }, ['event', 'requests'])),
   },
   ['request'],
 );
 
-export const CASSETTE_SHAPE = map(
+export const CASSETTE_SHAPE = fields(
   {
     format: { enum: [1] },
     run: { type: 'object' },
     env: names,
     plainEnv: names,
     secrets: names,
-    scopes: listOf(map({ ...label, time: text, seed: text, waits: listOf(wait) })),
+    scopes: listOf(fields({ ...label, time: TEXT, seed: TEXT, waits: listOf(wait) })),
     calls: listOf(call),
   },
   ['format', 'calls'],
 );
-
-function map(properties: Record<string, Shape>, required: string[] = []): Shape {
-  return { type: 'object', properties, required, additionalProperties: false };
-}
-
-function listOf(items: Shape): Shape {
-  return { type: 'array', items };
-}

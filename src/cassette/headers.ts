@@ -1,6 +1,9 @@
 import type { HeaderPairs } from './exchange.js';
 import type { StoredHeaders } from './format.js';
 
+/** A method, or a header's name. */
+export const HTTP_TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
+
 /** Request headers that describe the connection or a proxy, and not the call. */
 const TRANSPORT =
   /^(?:host|connection|keep-alive|content-length|transfer-encoding|accept-encoding|expect|sec-fetch-mode|proxy-.*)$/;

@@ -44,8 +44,6 @@ export interface Recorder {
   inReplyOrder(): Cassette;
   /** Ends a recording whose code failed with `cause`. Throws if something was refused, which is the likely reason. */
   discard(cause?: unknown): void;
-  /** Whether the step has calls that a replay expects. */
-  hasCalls(step: string): boolean;
   /** The stand-ins for which requests were not sent. */
   refusedStandIns: { standIn: string; step?: string | undefined }[];
 }
@@ -66,7 +64,6 @@ export async function startRecording(options: RecordingOptions): Promise<Recorde
       recording.close();
       recording.throwFaults(cause);
     },
-    hasCalls: (step) => recording.hasCalls(step),
     refusedStandIns: recording.refusedStandIns,
   };
 }
@@ -104,12 +101,6 @@ class Recording {
         return this.#fault(describeRefusal(attempt, scope.step !== undefined));
       },
     };
-  }
-
-  hasCalls(step: string): boolean {
-    const isLive = ({ label, calls }: ScopeRecording): boolean =>
-      label.step === step && !label.transcript && calls.length > 0;
-    return [...this.#scopes.values()].some(isLive) || this.assembly.hasCalls(step);
   }
 
   snapshot(step?: string): Cassette {

@@ -1,6 +1,12 @@
 /** Picks values by their dotted place in JSON data, or by a regular expression over text. */
 export type Rule = { path: string } | { pattern: string | RegExp };
 
+/** A rule's pattern, made to find every match whatever flags it came with. */
+export function everyMatchOf(pattern: string | RegExp): RegExp {
+  const { source, flags } = new RegExp(pattern);
+  return new RegExp(source, `${flags.replace(/[gy]/g, '')}g`);
+}
+
 /** What `realm-replay.yaml` and the options of `withCassette` have in common. */
 export interface CassetteSettings {
   /** Names of more environment variables that hold secrets. */

@@ -1,5 +1,5 @@
 import { isObject } from '../support/values.js';
-import type { Rule } from './rules.js';
+import { everyMatchOf, type Rule } from './rules.js';
 
 const VOLATILE_MASK = '<volatile>';
 
@@ -26,7 +26,7 @@ function compile(rules: readonly Rule[]): CompiledRules {
   const result: CompiledRules = { paths: [], patterns: [] };
   for (const rule of rules) {
     if ('path' in rule) result.paths.push(rule.path.split(/[.[\]]/).filter(Boolean));
-    else result.patterns.push(new RegExp(rule.pattern, `${new RegExp(rule.pattern).flags.replace(/[gy]/g, '')}g`));
+    else result.patterns.push(everyMatchOf(rule.pattern));
   }
   compiled.set(rules, result);
   return result;

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { present } from '../support/present.js';
 import type { JsonObject } from '../support/values.js';
 import { frozenCopy } from './copies.js';
@@ -19,7 +19,7 @@ export interface EvidenceFacts extends EvidenceDetails {
 
 /** The `evidence_hash` of an output. Key order counts. */
 export function hashOutput(output: unknown): string {
-  return createHash('sha256').update(JSON.stringify(output)).digest('hex');
+  return hash('sha256', JSON.stringify(output));
 }
 
 /** A frozen entry. One with an `error` has the status `error`, unless another is given. */

@@ -1,8 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { LONGEST_TIMER_MS } from '../support/longest-timer.js';
 import type { Runtime } from './driver.js';
-
-/** Node fires a longer timer at once. */
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Stands for any longer span, which a date might not hold. */
 export const CENTURY_MS = 100 * 365 * 24 * 3600 * 1000;

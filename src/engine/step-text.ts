@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { type JsonObject, mapValues, own } from '../support/values.js';
 import { type RenderedTemplate, renderTemplate } from '../workflow/template.js';
 import { readWorkflowContext } from '../workflow/workflow-files.js';
@@ -31,7 +31,7 @@ export async function snapshotContext(handle: RunHandle): Promise<void> {
   if (run.workflow_context_snapshots || Object.keys(definition.workflow_context ?? {}).length === 0) return;
   const snapshots = mapValues(readWorkflowContext(definition), (file) => ({
     ...file,
-    content_hash: createHash('sha256').update(file.content).digest('hex'),
+    content_hash: hash('sha256', file.content),
     loaded_at: handle.now().toISOString(),
   }));
   await handle.amend((fresh) => ({ workflow_context_snapshots: fresh.workflow_context_snapshots ?? snapshots }));

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CassetteSettings } from '../cassette/rules.js';
 import { RULE_FORMS, ruleFault } from '../cassette/settings.js';
+import { fields, NAME } from '../support/common-shapes.js';
 import { refuseProblems, type Shape } from '../support/shape.js';
 import { UserError } from '../support/user-error.js';
-import { fields, NAME } from '../workflow/checks/shapes.js';
 import { readSettings } from './settings-file.js';
 
 export type Config = CassetteSettings & {

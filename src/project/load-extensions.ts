@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { createBuiltInAdapter, createDefaultRegistry } from '../adapters/built-in.js';
 import { FileSystemAdapter } from '../adapters/filesystem-adapter.js';
-import type { ExtensionKind, ExtensionRegistry } from '../engine/registry.js';
+import type { ExtensionRegistry } from '../engine/registry.js';
 import { displayPath, isInside } from '../support/paths.js';
 import { suggestName } from '../support/suggest.js';
 import { messageOf, type Place, UserError } from '../support/user-error.js';
@@ -17,14 +17,13 @@ import { fillSecrets } from './secret-references.js';
 export interface LoadOptions {
   /** Entries of realm.yaml that are not to be built, by name. */
   skip?: { adapters?: readonly string[]; handlers?: readonly string[] } | undefined;
-  /** List an entry whose factory throws under `failed`, and go on. */
+  /** Leave out an entry whose factory throws, and go on. */
   tolerateFactoryErrors?: boolean | undefined;
 }
 
 export interface LoadedExtensions {
   registry: ExtensionRegistry;
   warnings: string[];
-  failed: { kind: ExtensionKind; name: string; message: string }[];
 }
 
 export interface ExtensionSources {
@@ -47,7 +46,7 @@ export async function loadExtensions(
   { skip = {}, tolerateFactoryErrors = false }: LoadOptions,
 ): Promise<LoadedExtensions> {
   const graph = new ModuleGraph();
-  const loaded: LoadedExtensions = { registry: createDefaultRegistry(), warnings: [...sources.warnings], failed: [] };
+  const loaded: LoadedExtensions = { registry: createDefaultRegistry(), warnings: [...sources.warnings] };
   for (const extension of await declaredExtensions(sources, graph)) register(extension, loaded);
 
   for (const entry of sources.used) {
@@ -55,8 +54,8 @@ export async function loadExtensions(
     if ((kind === 'adapter' ? skip.adapters : skip.handlers)?.includes(name)) continue;
     const result = await build(entry, await factoryOf(entry, sources.root, graph), secretValue);
     if ('instance' in result) register({ kind, name, place, instance: result.instance }, loaded);
-    else if (tolerateFactoryErrors) loaded.failed.push({ kind, name, message: result.message });
-    else throw new UserError(`The ${kind} '${name}' could not be built: ${result.message}`, place());
+    else if (!tolerateFactoryErrors)
+      throw new UserError(`The ${kind} '${name}' could not be built: ${result.message}`, place());
   }
   checkUsedResources(sources, loaded.registry);
   return loaded;

@@ -32,9 +32,7 @@ interface ProjectSecrets {
 export interface Project {
   root: string;
   config: Config;
-  manifestFile?: string | undefined;
-  /** The references in those entries of realm.yaml that the workflow uses. */
-  secretReferences: SecretReference[];
+  /** For the references in those entries of realm.yaml that the workflow uses. */
   readSecrets(): ProjectSecrets;
   /** The `use` of an adapter in realm.yaml. */
   adapterSource(name: string): string | undefined;
@@ -49,16 +47,13 @@ export function openProject(workflowFile: string, definition: WorkflowDefinition
   const manifest = manifestFile === undefined ? undefined : readManifest(manifestFile);
   const entries = manifest?.entries ?? [];
   const used = usedEntries(entries, definition);
-  const secretReferences = used.flatMap(referencesOf);
   const misnamed = manifest ? undefined : findNearest('realm.yml', folder, root);
   const warnings = misnamed ? [`${displayPath(misnamed)}: This file is not read. Rename it to realm.yaml.`] : [];
   const sources = { root, workflowFile: resolve(workflowFile), definition, entries, used, warnings };
   return {
     root,
     config: loadConfig(root),
-    manifestFile,
-    secretReferences,
-    readSecrets: () => readSecrets(secretReferences, manifest, root),
+    readSecrets: () => readSecrets(used.flatMap(referencesOf), manifest, root),
     adapterSource: (name) => entries.find((entry) => entry.kind === 'adapter' && entry.name === name)?.use,
     loadExtensions: (secretValue, options = {}) => loadExtensions(sources, secretValue, options),
   };

@@ -8,6 +8,7 @@ import { displayPath, isFolder, isInside } from '../support/paths.js';
 import { readText } from '../support/read-text.js';
 import { checkShape, refuseProblems } from '../support/shape.js';
 import { UserError } from '../support/user-error.js';
+import { workflowFileIn } from '../workflow/load-workflow.js';
 import type { Flow } from './flow.js';
 import { recordCommand } from './next-command.js';
 import type { Recording } from './replay/replay-run.js';
@@ -44,7 +45,7 @@ export function writableCassetteOf(flow: Flow, source: FixtureFile): string | un
 export function workflowFileOf({ file, fixture }: FixtureFile): string | undefined {
   if (typeof fixture.workflow !== 'string') return undefined;
   const named = resolve(dirname(file), fixture.workflow);
-  return isFolder(named) ? resolve(named, 'workflow.yaml') : named;
+  return isFolder(named) ? (workflowFileIn(named) ?? resolve(named, 'workflow.yaml')) : named;
 }
 
 export function cassetteFileOf({ file, fixture }: FixtureFile): string | undefined {

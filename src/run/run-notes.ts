@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Cassette } from '../cassette/format.js';
 import { outsideSession } from '../cassette/session.js';
 import type { Entry } from '../fixture/entries.js';
+import { mapOf, TEXT } from '../support/common-shapes.js';
 import { jsonCopy } from '../support/json-copy.js';
 import type { Shape } from '../support/shape.js';
 
@@ -18,9 +19,6 @@ export type RunNotes = {
   base_url?: string;
 };
 
-const text: Shape = { type: 'string' };
-const mapOf = (values: Shape): Shape => ({ type: 'object', additionalProperties: values });
-
 /** The notes in their place in a cassette, whose own reader does not look into them. */
 export const NOTES_SHAPE: Shape = {
   type: 'object',
@@ -28,11 +26,11 @@ export const NOTES_SHAPE: Shape = {
     run: {
       type: 'object',
       properties: {
-        id: text,
-        time: text,
-        base_url: text,
+        id: TEXT,
+        time: TEXT,
+        base_url: TEXT,
         attempt_ms: mapOf({ type: 'array', items: { type: 'number' } }),
-        agents: mapOf({ type: 'object', properties: { model: text, tool_calls: { type: 'array' } } }),
+        agents: mapOf({ type: 'object', properties: { model: TEXT, tool_calls: { type: 'array' } } }),
       },
     },
   },

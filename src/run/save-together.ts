@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { tryParseJson } from '../cassette/bodies/json.js';
 import { isInside, portableRelative } from '../support/paths.js';
+import { tryParseJson } from '../support/try-parse-json.js';
 import { writeFiles } from '../support/write-files.js';
 import { isRunning, prepareWorkFolder, workFolder } from './work-folder.js';
 

@@ -1,4 +1,5 @@
 import { EVENT_ID, type Event, getScalarValue } from 'js-yaml';
+import { countBelow } from './count-below.js';
 
 /** The keys and list positions that lead to a value. */
 export type ValuePath = readonly (string | number)[];
@@ -47,7 +48,7 @@ export class LineIndex {
       offset = offsetOf(this.#events[entry[0]]) ?? offset;
       at = entry[1];
     }
-    return offset === undefined ? undefined : countUpTo(this.#lineStarts, offset);
+    return offset === undefined ? undefined : countBelow(this.#lineStarts, offset + 1);
   }
 
   #entriesOf(position: number): Map<string, Entry> {
@@ -115,15 +116,4 @@ function offsetOf(event: Event | undefined): number | undefined {
   if (!event || !('anchorStart' in event)) return undefined;
   const offset = 'start' in event ? event.start : 'valueStart' in event ? event.valueStart : event.anchorStart;
   return offset < 0 ? undefined : offset;
-}
-
-/** How many of the sorted numbers are at most `limit`. */
-function countUpTo(sorted: readonly number[], limit: number): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((sorted[middle] as number) <= limit) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }

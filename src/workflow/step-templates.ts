@@ -1,9 +1,9 @@
+import { MAP } from '../support/common-shapes.js';
 import { DOCUMENT_LIMIT, tooLarge } from '../support/limits.js';
 import { suggestName } from '../support/suggest.js';
 import { isObject, type JsonObject, mapValues, own } from '../support/values.js';
 import type { ValuePath } from '../support/yaml-lines.js';
 import type { Findings } from './checks/findings.js';
-import { MAP } from './checks/shapes.js';
 import type { StepTemplate, TopLevel } from './checks/top-level.js';
 import { PLACEHOLDERS } from './template.js';
 

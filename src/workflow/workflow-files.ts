@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { readText, withLfEndings } from '../support/read-text.js';
@@ -39,7 +39,7 @@ export function readProfiles(
     const file = resolve(folder, profiles_dir, `${name}.md`);
     if (existsSync(file)) {
       const content = withLfEndings(readText(file));
-      profiles.set(name, { content, content_hash: createHash('sha256').update(content).digest('hex') });
+      profiles.set(name, { content, content_hash: hash('sha256', content) });
     } else {
       findings.error(
         ['agent_profile'],

@@ -79,17 +79,17 @@ test("the project root is not stored, and a reply's own <root> is not mistaken f
 test('beforeSend can stop a request, and a stand-in is never sent', async () => {
   const server = await startServer(() => ({}));
   const beforeSend = vi.fn(() => Promise.reject(new Error('not now')));
-  await record(
-    async ({ run, refusedStandIns, hasCalls }) => {
+  const cassette = await record(
+    async ({ run, refusedStandIns }) => {
       await expect(run({ step: 'a' }, () => postJson(server.url, 1))).rejects.toMatchObject({
         cause: { message: 'not now' },
       });
       await expect(run({ step: 'b' }, () => postJson(server.url, ['__redacted_token__']))).rejects.toThrow();
       expect(refusedStandIns).toEqual([{ standIn: '__redacted_token__', step: 'b' }]);
-      expect(hasCalls('a')).toBe(false);
     },
     { beforeSend },
   );
+  expect(cassette.calls).toEqual([]);
   expect(beforeSend.mock.calls).toEqual([[{ method: 'POST', url: `${server.url}/`, step: 'a' }]]);
   expect(server.requests).toEqual([]);
 });
@@ -99,9 +99,8 @@ test('an adopted step replays beside a new one', async () => {
   const step = (run, name) => run({ step: name }, () => postJson(server.url, [randomUUID(), Date.now()]));
   const both = async ({ run }) => [await step(run, 'a'), await step(run, 'b')];
   const old = await record(both);
-  const cassette = await record(async ({ run, adopt, hasCalls }) => {
+  const cassette = await record(async ({ run, adopt }) => {
     adopt(old, { step: 'a' });
-    expect([hasCalls('a'), hasCalls('b')]).toEqual([true, false]);
     await step(run, 'b');
   });
   expect(await replay(cassette, both)).toEqual({ result: [1, 3], problems: [] });

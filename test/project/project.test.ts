@@ -77,7 +77,7 @@ describe('realm.yaml', () => {
     expect(open({ 'realm.yaml': named('http'), 'flow/realm.yaml': named('github') }).adapterSource('api')).toBe(
       'github',
     );
-    expect(open({ 'realm.yaml': named('http'), 'flow/package.json': '{}' }).manifestFile).toBeUndefined();
+    expect(open({ 'realm.yaml': named('http'), 'flow/package.json': '{}' }).adapterSource('api')).toBeUndefined();
   });
 
   it.each([
@@ -101,7 +101,7 @@ describe('realm.yaml', () => {
       other: { use: './gone.js', config: { a: '${secret:B}' } },
     };
     const project = open({ 'realm.yaml': manifest({ adapters }) });
-    expect(project.secretReferences).toEqual([{ name: 'A', place: 'adapters.api.config.base_url' }]);
+    expect(project.readSecrets().missing).toEqual([{ name: 'A', place: 'adapters.api.config.base_url' }]);
     expect((await project.loadExtensions(standIn)).registry.names('adapter')).toEqual(['filesystem', 'api']);
     expect((await project.loadExtensions(standIn, { skip: { adapters: ['api'] } })).registry.names('adapter')).toEqual([
       'filesystem',
@@ -131,8 +131,8 @@ describe('realm.yaml', () => {
     const error = await project.loadExtensions(() => 'hunter2').catch((thrown) => thrown);
     expect(error.message).toMatch(/realm\.yaml:3: The handler 'work' could not be built: bad \[redacted\]$/);
     expect(error.cause).toBeUndefined();
-    const { failed } = await project.loadExtensions(() => 'hunter2', { tolerateFactoryErrors: true });
-    expect(failed).toEqual([{ kind: 'handler', name: 'work', message: 'bad [redacted]' }]);
+    const { registry } = await project.loadExtensions(() => 'hunter2', { tolerateFactoryErrors: true });
+    expect(registry.names('handler')).toEqual([]);
   });
 
   it.each([

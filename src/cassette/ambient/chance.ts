@@ -29,7 +29,7 @@ export class Chance {
   }
 
   #derive(purpose: string): Buffer {
-    return process.getBuiltinModule('node:crypto').createHash('sha256').update(`${this.seed} ${purpose}`).digest();
+    return process.getBuiltinModule('node:crypto').hash('sha256', `${this.seed} ${purpose}`, 'buffer');
   }
 }
 

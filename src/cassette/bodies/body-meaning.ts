@@ -58,6 +58,6 @@ function partMeaning({ headers, content }: Part): unknown {
 }
 
 function describeBytes(bytes: Buffer): string {
-  const hash = process.getBuiltinModule('node:crypto').createHash('sha256').update(bytes).digest('hex');
+  const hash = process.getBuiltinModule('node:crypto').hash('sha256', bytes);
   return `<${bytes.length} bytes, sha256 ${hash}>`;
 }

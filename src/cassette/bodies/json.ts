@@ -1,19 +1,11 @@
 import { NESTING_LIMIT } from '../../support/limits.js';
+import { tryParseJson } from '../../support/try-parse-json.js';
 import type { JsonLayout } from '../format.js';
 
 const MAY_LOSE_DIGITS = /\d[\d.]{15}|\d[eE][+-]?\d{3}/;
 const KEY_END = /"\s*:/g;
 const COLON_NEXT = /\s*:/y;
 const NUMBER = /(-?)(\d+)(?:\.(\d+))?(?:[eE]([+-]?\d+))?/y;
-
-/** `undefined` for anything but JSON. */
-export function tryParseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** As `tryParseJson`, but all still counts: a number that a double cannot hold becomes text, and a repeated key stays. */
 export function parseLosslessly(text: string): unknown {

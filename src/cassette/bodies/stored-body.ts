@@ -1,9 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import { tooDeep } from '../../support/limits.js';
+import { tryParseJson } from '../../support/try-parse-json.js';
 import type { HeaderPairs } from '../exchange.js';
 import type { StoredBody } from '../format.js';
 import { isEventStream } from '../headers.js';
-import { isTooDeep, layoutOf, printJson, tryParseJson } from './json.js';
+import { isTooDeep, layoutOf, printJson } from './json.js';
 
 /** Text where the bytes are UTF-8, which saves encoding what is about to be decoded. */
 export type Content = string | Buffer;

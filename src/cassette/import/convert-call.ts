@@ -4,17 +4,16 @@ import { UserError } from '../../support/user-error.js';
 import { decompress } from '../bodies/compression.js';
 import type { HeaderPairs } from '../exchange.js';
 import type { ImportedExchange } from '../from-exchanges.js';
-import { headerValue, mediaTypeOf } from '../headers.js';
+import { HTTP_TOKEN, headerValue, mediaTypeOf } from '../headers.js';
 import type { ForeignCall, ForeignMessage } from './foreign.js';
 
-const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const NOT_IN_A_HEADER = /[^\t\x20-\x7e\x80-\xff]/g;
 
 /** The call as we record one, or the reason to leave it out. */
 export function convertCall({ request, response, failure }: ForeignCall): ImportedExchange | string {
   if (!URL.canParse(request.url))
     throw new UserError('Its URL is not a whole URL.', { fix: 'Correct it, or remove the call.' });
-  if (!TOKEN.test(request.method))
+  if (!HTTP_TOKEN.test(request.method))
     throw new UserError('Its method is not a word.', { fix: 'Correct it, or remove the call.' });
   const url = new URL(request.url);
   const method = request.method.toUpperCase();
@@ -49,7 +48,7 @@ function convertMessage({ headers, body = '', isRaw }: ForeignMessage): { header
   const stored = typeof body === 'string' ? Buffer.from(body) : body;
   if (stored.length > BODY_LIMIT.bytes) throw tooLarge(BODY_LIMIT);
   const bytes = isRaw && !isPlainText(stored) ? decompress(stored, headers) : stored;
-  const kept = headers.filter(([name]) => TOKEN.test(name) && name !== 'content-encoding');
+  const kept = headers.filter(([name]) => HTTP_TOKEN.test(name) && name !== 'content-encoding');
   const lengthOf = (stated: string): string => (bytes.length > 0 ? String(bytes.length) : stated);
   return {
     headers: kept.map(([name, value]) => [name, name === 'content-length' ? lengthOf(value) : legal(value)]),

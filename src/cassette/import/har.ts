@@ -2,9 +2,9 @@ import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { BODY_LIMIT, tooLarge } from '../../support/limits.js';
 import { isInside } from '../../support/paths.js';
+import { tryParseJson } from '../../support/try-parse-json.js';
 import { messageOf, UserError } from '../../support/user-error.js';
 import { isObject } from '../../support/values.js';
-import { tryParseJson } from '../bodies/json.js';
 import type { HeaderPairs } from '../exchange.js';
 import { type ForeignBody, type ForeignCall, type ForeignFormat, having, OPTIONAL_TEXT, TEXT } from './foreign.js';
 

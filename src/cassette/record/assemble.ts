@@ -24,10 +24,6 @@ export class Assembly {
     return this.#scopes.get(scopeKey(label));
   }
 
-  hasCalls(step: string): boolean {
-    return [...this.#calls].some((call) => call.step === step && !call.transcript);
-  }
-
   /** Steps are in the order of their names, since the order in which they ran can depend on timing. */
   cassetteWith(fresh: Omit<Required<Cassette>, 'format' | 'run'>): Cassette {
     const scopes = new Map(this.#scopes);

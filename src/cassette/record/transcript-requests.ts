@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isObject, type JsonObject } from '../../support/values.js';
+import { tryParseJson } from '../../support/try-parse-json.js';
+import { isObject } from '../../support/values.js';
 import type { HttpRequest } from '../exchange.js';
 
 /**
@@ -10,7 +11,8 @@ export class TranscriptRequests {
   #earlier: unknown[] = [];
 
   shorten(request: HttpRequest): HttpRequest {
-    const body = jsonObjectIn(request.body);
+    const parsed = tryParseJson(request.body.toString());
+    const body = isObject(parsed) ? parsed : undefined;
     const messages: unknown[] = Array.isArray(body?.messages) ? body.messages : [];
     const earlier = this.#earlier;
     this.#earlier = messages;
@@ -20,14 +22,5 @@ export class TranscriptRequests {
       return request;
     const shortened = { earlier_messages: count, ...body, messages: messages.slice(count) };
     return { ...request, body: Buffer.from(JSON.stringify(shortened)) };
-  }
-}
-
-function jsonObjectIn(body: Buffer): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(body.toString());
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
   }
 }

@@ -1,3 +1,4 @@
+import { countBelow } from '../../support/count-below.js';
 import { findInBase64 } from './base64.js';
 import { apartFrom, byPlace, type Finder, type Span, withoutOverlaps } from './spans.js';
 
@@ -82,16 +83,6 @@ function characterOf(sequence: string): string {
   const hex = sequence[0] === '%' ? body : /^(?:u|#x)(.+)/.exec(body)?.[1];
   if (hex) return String.fromCharCode(Number.parseInt(hex, 16));
   return body[0] === '#' ? String.fromCharCode(Number(body.slice(1))) : (NAMED_ESCAPES.get(body) ?? body);
-}
-
-function countBelow(sorted: number[], limit: number): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((sorted[middle] ?? limit) < limit) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 /** Moves a span out to the escaped text, spelling each symbol of its replacement as the replaced text spelt it. */

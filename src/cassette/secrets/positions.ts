@@ -1,6 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
+import { tryParseJson } from '../../support/try-parse-json.js';
 import { isObject } from '../../support/values.js';
-import { tryParseJson } from '../bodies/json.js';
 import { findNested } from './encodings.js';
 import { type Confidence, confidenceIn } from './names.js';
 import type { Span } from './spans.js';

@@ -1,5 +1,5 @@
 import { NESTING_LIMIT } from '../../support/limits.js';
-import type { Rule } from '../rules.js';
+import { everyMatchOf, type Rule } from '../rules.js';
 import { type Position, positionOf } from './positions.js';
 import { apartFrom, spanOf, withoutOverlaps } from './spans.js';
 import { findMarks } from './stand-ins.js';
@@ -18,8 +18,7 @@ export class RedactRules {
       if ('path' in rule) {
         this.#paths.push(rule.path.split(/[.[\]]+/).filter((part) => !/^(?:\$|\d*)$/.test(part)));
       } else {
-        const { source, flags } = new RegExp(rule.pattern);
-        this.#patterns.push(new RegExp(source, `${flags.replace(/[gy]/g, '')}g`));
+        this.#patterns.push(everyMatchOf(rule.pattern));
       }
     }
   }

@@ -1,5 +1,5 @@
+import { tryParseJson } from '../../support/try-parse-json.js';
 import { isObject, mapValues } from '../../support/values.js';
-import { tryParseJson } from '../bodies/json.js';
 import { type Span, spanOf } from './spans.js';
 import { MASK } from './stand-ins.js';
 import { PUBLIC_PREFIX, publicPrefixOf } from './token-shapes.js';

@@ -1,5 +1,5 @@
+import { tryParseJson } from '../../support/try-parse-json.js';
 import { mapStrings } from '../../support/values.js';
-import { tryParseJson } from '../bodies/json.js';
 import type { HttpRequest } from '../exchange.js';
 import { findEncoded } from './encodings.js';
 import { snakeCase } from './names.js';

@@ -1,5 +1,5 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { tryParseJson } from '../bodies/json.js';
+import { tryParseJson } from '../../support/try-parse-json.js';
 import type { Site } from './names.js';
 
 /** A way in which text gives a value a name. */

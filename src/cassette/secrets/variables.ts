@@ -1,6 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
+import { tryParseJson } from '../../support/try-parse-json.js';
 import { isObject, mapStrings, mapValues } from '../../support/values.js';
-import { tryParseJson } from '../bodies/json.js';
 import { findNested } from './encodings.js';
 import { isCredentialVariable, isSettingVariable, isSurelyCredential } from './names.js';
 import { findPositions } from './positions.js';

@@ -1,3 +1,4 @@
+import { LONGEST_TIMER_MS } from '../../support/longest-timer.js';
 import { present } from '../../support/present.js';
 import { own } from '../../support/values.js';
 import type { Runtime } from '../driver.js';
@@ -5,7 +6,6 @@ import { buildEvidence, type EvidenceDetails } from '../evidence.js';
 import { rateLimitedSeconds, waitForTurn } from '../rate-limit.js';
 import type { RunHandle } from '../run-handle.js';
 import type { EvidenceSnapshot, StepDiagnostics } from '../run-record.js';
-import { LONGEST_TIMER_MS } from '../runtime.js';
 import { backoffMs, timeoutSeconds, totalBudgetMs } from '../step-timing.js';
 import { type WorkflowError, workflowError } from '../workflow-error.js';
 import type { PreparedStep } from './prepare.js';

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { groupChanges } from '../changes.js';
 import { Markup, markup } from '../markup.js';
 import { type Coverage, DIFFERENCE_KINDS, type FixtureReport, type Report } from '../model.js';
@@ -106,5 +106,5 @@ ${missed('No fixture reaches', missedSteps)}${missed('No fixture takes', choices
 }
 
 function digest(text: string): string {
-  return `sha256-${createHash('sha256').update(text).digest('base64')}`;
+  return `sha256-${hash('sha256', text, 'base64')}`;
 }

@@ -1,9 +1,9 @@
 import { appendFileSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { tryParseJson } from '../../cassette/bodies/json.js';
 import type { Cassette } from '../../cassette/format.js';
 import type { Secrets } from '../../cassette/secrets/secrets.js';
 import type { Entry } from '../../fixture/entries.js';
+import { tryParseJson } from '../../support/try-parse-json.js';
 import { isObject, type JsonObject } from '../../support/values.js';
 import { cannotWrite, writeFiles } from '../../support/write-files.js';
 import type { Flow } from '../flow.js';

@@ -1,8 +1,3 @@
-import type { Shape } from '../../support/shape.js';
-import { nearestName } from '../../support/suggest.js';
-import { isObject, type JsonObject, own } from '../../support/values.js';
-import type { ExecutionKind, StepDefinition } from '../definition.js';
-import type { Findings } from './findings.js';
 import {
   FLAG,
   fields,
@@ -15,7 +10,12 @@ import {
   POSITIVE_NUMBER,
   TEXT,
   TEXTS,
-} from './shapes.js';
+} from '../../support/common-shapes.js';
+import type { Shape } from '../../support/shape.js';
+import { nearestName } from '../../support/suggest.js';
+import { isObject, type JsonObject, own } from '../../support/values.js';
+import type { ExecutionKind, StepDefinition } from '../definition.js';
+import type { Findings } from './findings.js';
 import { SERVICE_TRUST } from './top-level.js';
 
 const ALL: ExecutionKind[] = ['auto', 'agent', 'guard', 'finalizer'];

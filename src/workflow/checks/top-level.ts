@@ -1,10 +1,4 @@
 import { win32 } from 'node:path';
-import type { Shape } from '../../support/shape.js';
-import { suggestName } from '../../support/suggest.js';
-import { isObject, type JsonObject, own } from '../../support/values.js';
-import type { WorkflowDefinition } from '../definition.js';
-import type { Findings } from './findings.js';
-import { checkSchema } from './schema-blocks.js';
 import {
   FLAG,
   fields,
@@ -17,7 +11,13 @@ import {
   POSITIVE_NUMBER,
   TEXT,
   TEXTS,
-} from './shapes.js';
+} from '../../support/common-shapes.js';
+import type { Shape } from '../../support/shape.js';
+import { suggestName } from '../../support/suggest.js';
+import { isObject, type JsonObject, own } from '../../support/values.js';
+import type { WorkflowDefinition } from '../definition.js';
+import type { Findings } from './findings.js';
+import { checkSchema } from './schema-blocks.js';
 
 export const SERVICE_TRUST = ['engine_delivered', 'engine_managed', 'agent_provided'];
 

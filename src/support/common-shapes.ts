@@ -1,4 +1,4 @@
-import type { Shape } from '../../support/shape.js';
+import type { Shape } from './shape.js';
 
 export const TEXT: Shape = { type: 'string' };
 export const NAME: Shape = { type: 'string', minLength: 1 };
@@ -14,6 +14,10 @@ export function oneOrMore(item: Shape): Shape {
 
 export function oneOf(...words: string[]): Shape {
   return { type: 'string', enum: words };
+}
+
+export function listOf(items: Shape): Shape {
+  return { type: 'array', items };
 }
 
 export function mapOf(item: Shape): Shape {
