@@ -122,9 +122,8 @@ export function outsideSession<T>(fn: () => T): T {
 
 /** One value for the process, even where a test runner evaluates this package more than once. */
 export function sharedByCopies<T>(name: string, create: () => T): T {
-  const slots = globalThis as unknown as Record<symbol, T | undefined>;
+  const slots = globalThis as unknown as Record<symbol, T>;
   const key = Symbol.for(`realm-replay.${name}`);
-  const value = slots[key] ?? create();
-  Object.defineProperty(globalThis, key, { value });
-  return value;
+  if (!(key in slots)) Object.defineProperty(globalThis, key, { value: create() });
+  return slots[key] as T;
 }

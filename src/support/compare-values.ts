@@ -22,8 +22,10 @@ function collect(before: unknown, after: unknown, path: string, changes: ValueCh
       collect(before[index], after[index], `${path}[${index}]`, changes);
     }
   } else if (isObject(before) && isObject(after)) {
-    for (const key of new Set([...Object.keys(before), ...Object.keys(after)])) {
-      collect(own(before, key), own(after, key), path ? `${path}.${key}` : key, changes);
+    for (const key of Object.keys(before).concat(Object.keys(after).filter((added) => !Object.hasOwn(before, added)))) {
+      const old = own(before, key);
+      const fresh = own(after, key);
+      if (old !== fresh) collect(old, fresh, path ? `${path}.${key}` : key, changes);
     }
   } else {
     changes.push({ path, before, after });

@@ -60,12 +60,21 @@ const BOUNDS: [Bound, broken: (value: unknown, bound: number) => boolean, demand
   ['maxLength', (value, bound) => characters(value, bound) > bound, (n) => `have at most ${n} characters`],
 ];
 
+/** What is worked out once for each shape, which a large file meets many thousands of times. */
+interface Outline extends Pick<Shape, 'anyOf' | 'items'> {
+  types: readonly ShapeType[];
+  bounds: typeof BOUNDS;
+  constrainsValue: boolean;
+}
+
+const outlines = new WeakMap<Shape, Outline>();
+
 const MOST_PROBLEMS_SHOWN = 10;
 
 /** Every place where `value` does not fit the schema. */
 export function checkShape(shape: Shape, value: unknown, path: Path = []): ShapeProblem[] {
   const problems: ShapeProblem[] = [];
-  visit(shape, value, path, problems);
+  visit(shape, value, [...path], problems);
   return problems;
 }
 
@@ -88,35 +97,49 @@ export function describePath(path: readonly (string | number)[]): string {
   return path.map((key, index) => (typeof key === 'number' ? `[${key}]` : index === 0 ? key : `.${key}`)).join('');
 }
 
+/** `path` grows and shrinks as the walk goes, so a problem takes a copy. */
 function visit(shape: Shape, value: unknown, path: Path, problems: ShapeProblem[]): void {
-  const refuse = (keyword: keyof Shape, demand: string, fix?: string): void => {
-    const subject = path.length === 0 ? 'The top level' : `'${describePath(path)}'`;
-    problems.push({ path, keyword, problem: `${subject} must ${demand}.`, fix });
-  };
-  const types = typesOf(shape);
+  const { types, constrainsValue, anyOf, items } = outlineOf(shape);
   if (!hasType(types, value)) {
     const wanted = [...new Set(types)].map((type) => TYPES[type].name).join(' or ');
-    refuse('type', `be ${wanted}, but it is ${describeValue(value)}`, fixForType(types, value));
+    problems.push(demand(path, 'type', `be ${wanted}, but it is ${describeValue(value)}`, fixForType(types, value)));
     return;
   }
+  if (constrainsValue) checkValue(shape, value, path, problems);
+  if (anyOf) visitNearest(anyOf, value, path, problems);
+  if (isObject(value)) visitMap(shape, value, path, problems);
+  if (Array.isArray(value) && items) {
+    for (let index = 0; index < value.length; index += 1) visitUnder(index, items, value[index], path, problems);
+  }
+}
+
+function visitUnder(key: string | number, shape: Shape, value: unknown, path: Path, problems: ShapeProblem[]): void {
+  path.push(key);
+  visit(shape, value, path, problems);
+  path.pop();
+}
+
+function checkValue(shape: Shape, value: unknown, path: Path, problems: ShapeProblem[]): void {
   if (shape.enum && !shape.enum.includes(value as string)) {
     const allowed = shape.enum.map(String);
     const nearest = typeof value === 'string' ? nearestName(value, allowed) : undefined;
-    const demand = `be ${allowed.length > 1 ? 'one of ' : ''}${allowed.join(', ')}, but it is ${describeValue(value)}`;
-    refuse('enum', demand, nearest && `Did you mean '${nearest}'?`);
+    const wanted = `be ${allowed.length > 1 ? 'one of ' : ''}${allowed.join(', ')}, but it is ${describeValue(value)}`;
+    problems.push(demand(path, 'enum', wanted, nearest && `Did you mean '${nearest}'?`));
   }
-  for (const [keyword, broken, demand] of BOUNDS) {
-    const bound = shape[keyword];
-    if (bound !== undefined && broken(value, bound)) refuse(keyword, demand(bound));
+  for (const [keyword, broken, wanted] of outlineOf(shape).bounds) {
+    const bound = shape[keyword] as number;
+    if (broken(value, bound)) problems.push(demand(path, keyword, wanted(bound)));
   }
   if (shape.pattern !== undefined && typeof value === 'string' && !new RegExp(shape.pattern, 'u').test(value)) {
-    refuse('pattern', `match ${shape.pattern}, but it is ${describeValue(value)}`, shape.description);
+    problems.push(
+      demand(path, 'pattern', `match ${shape.pattern}, but it is ${describeValue(value)}`, shape.description),
+    );
   }
-  if (shape.anyOf) visitNearest(shape.anyOf, value, path, problems);
-  if (isObject(value)) visitMap(shape, value, path, problems);
-  if (Array.isArray(value) && shape.items) {
-    for (const [index, item] of value.entries()) visit(shape.items, item, [...path, index], problems);
-  }
+}
+
+function demand(path: Path, keyword: keyof Shape, wanted: string, fix?: string): ShapeProblem {
+  const subject = path.length === 0 ? 'The top level' : `'${describePath(path)}'`;
+  return { path: [...path], keyword, problem: `${subject} must ${wanted}.`, fix };
 }
 
 function visitMap(shape: Shape, map: JsonObject, path: Path, problems: ShapeProblem[]): void {
@@ -125,7 +148,7 @@ function visitMap(shape: Shape, map: JsonObject, path: Path, problems: ShapeProb
   for (const key of properties || additionalProperties !== true ? Object.keys(map) : []) {
     const declared = own(properties, key);
     if (declared) {
-      if (map[key] !== undefined) visit(declared, map[key], [...path, key], problems);
+      if (map[key] !== undefined) visitUnder(key, declared, map[key], path, problems);
     } else if (additionalProperties === false) {
       const fix = suggestName(key, Object.keys(properties ?? {}));
       problems.push({
@@ -135,7 +158,7 @@ function visitMap(shape: Shape, map: JsonObject, path: Path, problems: ShapeProb
         fix,
       });
     } else if (additionalProperties !== true) {
-      visit(additionalProperties, map[key], [...path, key], problems);
+      visitUnder(key, additionalProperties, map[key], path, problems);
     }
   }
   for (const key of required) {
@@ -151,7 +174,7 @@ function visitMap(shape: Shape, map: JsonObject, path: Path, problems: ShapeProb
 
 /** When no alternative fits, the one with the fewest problems is taken to be the one that was meant. */
 function visitNearest(alternatives: readonly Shape[], value: unknown, path: Path, problems: ShapeProblem[]): void {
-  const ofItsType = alternatives.filter((alternative) => hasType(typesOf(alternative), value));
+  const ofItsType = alternatives.filter((alternative) => hasType(outlineOf(alternative).types, value));
   let nearest: ShapeProblem[] | undefined;
   for (const alternative of ofItsType.length > 0 ? ofItsType : alternatives) {
     const found = checkShape(alternative, value, path);
@@ -164,6 +187,18 @@ function visitNearest(alternatives: readonly Shape[], value: unknown, path: Path
 /** A near miss counts half. */
 function distance(problems: readonly ShapeProblem[]): number {
   return problems.reduce((sum, { fix }) => sum + (fix?.startsWith('Did you mean') ? 0.5 : 1), 0);
+}
+
+function outlineOf(shape: Shape): Outline {
+  let outline = outlines.get(shape);
+  if (!outline) {
+    const { anyOf, items } = shape;
+    const bounds = BOUNDS.filter(([keyword]) => shape[keyword] !== undefined);
+    const constrainsValue = bounds.length > 0 || shape.enum !== undefined || shape.pattern !== undefined;
+    outline = { types: typesOf(shape), bounds, constrainsValue, anyOf, items };
+    outlines.set(shape, outline);
+  }
+  return outline;
 }
 
 /** Empty when any type will do. */

@@ -20,13 +20,16 @@ export function mapValues<T, U>(
 export function mapStrings<T>(value: T, change: (text: string) => string): T {
   if (typeof value === 'string') return change(value) as T;
   if (typeof value !== 'object' || value === null) return value;
-  const isList = Array.isArray(value);
+  if (Array.isArray(value)) {
+    const items = value.map((item) => mapStrings(item, change));
+    return items.every((item, index) => item === value[index]) ? value : (items as T);
+  }
   let isSame = true;
-  const fields = Object.entries(value).map(([key, item]): [string, unknown] => {
-    const field: [string, unknown] = [isList ? key : change(key), mapStrings(item, change)];
+  const fields = Object.keys(value).map((key): [string, unknown] => {
+    const item = (value as JsonObject)[key];
+    const field: [string, unknown] = [change(key), mapStrings(item, change)];
     isSame &&= field[0] === key && field[1] === item;
     return field;
   });
-  if (isSame) return value;
-  return (isList ? fields.map(([, item]) => item) : Object.fromEntries(fields)) as T;
+  return isSame ? value : (Object.fromEntries(fields) as T);
 }

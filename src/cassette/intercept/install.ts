@@ -9,9 +9,12 @@ import { followIntoOwnServers } from './own-servers.js';
 import { guardPrograms } from './programs.js';
 import { interceptGlobalDispatcher, interceptUndici } from './undici.js';
 
+let refresh: (() => void) | undefined;
+
 /** Runs `fn` as code under test, with every way out of the process watched. */
 export function runIntercepted<T>(session: Session, fn: () => T): T {
-  outsideSession(() => sharedByCopies('interception', install)());
+  refresh ??= outsideSession(() => sharedByCopies('interception', install));
+  outsideSession(refresh);
   return inSession(session, fn);
 }
 
@@ -24,11 +27,11 @@ function install(): () => void {
   guardPrograms();
   const repeated = [interceptTime(), interceptChance(), interceptEnvironment()];
   repeated.push(interceptFetch, interceptGlobalDispatcher, guardOpenHttp2Sessions);
-  const refresh = (): void => {
+  const repeat = (): void => {
     for (const step of repeated) step();
   };
-  refresh();
+  repeat();
   // Without this, `import { spawnSync } from 'node:child_process'` keeps the function from before the patch.
   process.getBuiltinModule('node:module').syncBuiltinESMExports();
-  return refresh;
+  return repeat;
 }

@@ -19,10 +19,10 @@ export function scanProject(root: string): ProjectContents {
     if (!entries || (folder !== root && entries.some(({ name }) => ROOT_MARKS.includes(name)))) return;
     contents.folders.push(folder);
     for (const entry of entries) {
-      const path = join(folder, entry.name);
       if (!entry.isDirectory()) {
-        if (WORKFLOW_FILE_NAMES.includes(entry.name)) contents.workflows.push(path);
+        if (WORKFLOW_FILE_NAMES.includes(entry.name)) contents.workflows.push(join(folder, entry.name));
       } else if (entry.name !== 'node_modules' && !entry.name.startsWith('.')) {
+        const path = join(folder, entry.name);
         if (entry.name === 'fixtures') contents.fixtureFolders.push(path);
         visit(path);
       }
