@@ -7,20 +7,16 @@ import { describeRefusal, isAllowed, isListed, isLoopback, listsUrl } from './ma
 import { plainRequest } from './messages.js';
 import type { Problem } from './problem.js';
 import { replayEnvironment } from './replay/replay-environment.js';
-import { ReplaySecrets } from './replay/replay-secrets.js';
+import { ReplaySecrets, type SecretSources } from './replay/replay-secrets.js';
 import { type ReplayContext, ScopeReplay } from './replay/scope-replay.js';
 import { hideRootInRequest } from './root.js';
-import type { CassetteSettings } from './rules.js';
-import type { Secrets } from './secrets/secrets.js';
 import { outsideSession, type Run, type Scope, type SentRequest, type Session } from './session.js';
 
 export type { Problem } from './problem.js';
 
-export interface ReplayOptions extends CassetteSettings {
+export interface ReplayOptions extends SecretSources {
   /** The project root, which the cassette holds as `<root>`. */
   root?: string | undefined;
-  /** Real secrets that are present, to keep out of messages. By default, those of the environment. */
-  known?: Secrets | undefined;
   /** The cassette's file, for messages. */
   file?: string | undefined;
   /** For code that has no recording: it may reach local servers, and has the real clock. */
@@ -31,6 +27,7 @@ export interface ReplayOptions extends CassetteSettings {
 
 export interface Player {
   run: Run;
+  secrets: ReplaySecrets;
   /** Ends the replay. Requests that come later are refused. */
   finish(): Promise<Problem[]>;
 }
@@ -41,13 +38,14 @@ export async function startReplay(cassette: Cassette, options: ReplayOptions = {
   const replay = new Replay(cassette, options);
   return {
     run: (scope, fn) => runIntercepted(replay.sessionFor(scope), fn),
+    secrets: replay.secrets,
     finish: () => outsideSession(() => replay.finish()),
   };
 }
 
 class Replay {
+  readonly secrets: ReplaySecrets;
   readonly #options: ReplayOptions;
-  readonly #secrets: ReplaySecrets;
   readonly #context: ReplayContext;
   readonly #environment: Session['environment'];
   readonly #scopes = new Map<string, ScopeReplay>();
@@ -56,12 +54,12 @@ class Replay {
   constructor(cassette: Cassette, options: ReplayOptions) {
     const { allowHosts, allowPrograms } = options;
     this.#options = options;
-    this.#secrets = new ReplaySecrets(options);
-    this.#environment = replayEnvironment(cassette, () => this.#secrets.known, options.root);
+    this.secrets = new ReplaySecrets(options);
+    this.#environment = replayEnvironment(cassette, this.secrets, options.root);
     this.#context = {
       settings: options,
       maySkipWaits: !allowHosts?.length && !allowPrograms?.length,
-      maskSecrets: (request) => this.#secrets.mask(request),
+      maskSecrets: (request) => this.secrets.mask(request),
       onProblem: () => options.onProblem?.(),
     };
     for (const [key, { stored, calls }] of groupByScope(cassette)) {
@@ -96,13 +94,13 @@ class Replay {
         }
         return replay.answer(this.#prepare(plain), signal, scope.onUnanswered);
       },
-      fail: (message) => replay.report({ kind: 'miss', message: this.#secrets.cleanText(message) }),
+      fail: (message) => replay.report({ kind: 'miss', message: this.secrets.cleanText(message) }),
       refuse: (attempt) => {
         const isConnection = attempt.kind === 'connection';
         if (isAllowed(attempt, this.#options)) return undefined;
         if (isConnection && allowLoopback && isLoopback(attempt.host)) return undefined;
         if (isConnection && isListed(ignore, attempt)) return new Error('An ignored host is not reached in replay.');
-        const message = this.#secrets.cleanText(describeRefusal(attempt, scope.step !== undefined));
+        const message = this.secrets.cleanText(describeRefusal(attempt, scope.step !== undefined));
         return replay.report({ kind: attempt.kind, message });
       },
     };
@@ -125,7 +123,7 @@ class Replay {
   }
 
   #prepare(request: SentRequest): SentRequest {
-    this.#secrets.noteHeaders(request.headers);
+    this.secrets.noteHeaders(request.headers);
     return hideRootInRequest(request, this.#options.root);
   }
 

@@ -1,3 +1,4 @@
+import { REAL } from '../cassette/ambient/real-time.js';
 import { driveRun } from '../engine/drive-run.js';
 import type { RunDriver, Runtime, StepCall } from '../engine/driver.js';
 import type { RunRecord } from '../engine/run-record.js';
@@ -30,10 +31,12 @@ class UnsharedStore extends InMemoryStore {
 export class ObservedRun {
   readonly log: RunLog;
   readonly #flow: Flow;
-  readonly #store = new UnsharedStore();
   #id = '';
+  #ids = 0;
   /** The engine's time moves only by what a replay can repeat, so retry budgets run out at the same point in both. */
   #now = Date.now();
+  readonly #clockAndIds = { now: () => new REAL.Date(this.#now), newId: () => `id-${this.#ids++}` };
+  readonly #store = new UnsharedStore(this.#clockAndIds);
 
   constructor(flow: Flow) {
     this.#flow = flow;
@@ -78,12 +81,10 @@ export class ObservedRun {
   }
 
   #runtime(performer: Performer): Runtime {
-    let ids = 0;
     return {
-      now: () => new Date(this.#now),
+      ...this.#clockAndIds,
       templateTime: () => new Date(performer.identity.time()),
       startLimit,
-      newId: () => `${this.#id}-${ids++}`,
       sleep: (ms) => {
         this.#now += ms;
         return performer.sleep(ms);

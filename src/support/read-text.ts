@@ -30,9 +30,9 @@ export function lineAt(text: string, offset: number): number {
   return line;
 }
 
-/** Called once a file has failed to parse, so that a merge conflict is reported as what it is. */
+/** Reports a merge conflict as what it is, rather than as bad syntax. */
 export function refuseConflictMarkers(text: string, file: string | undefined): void {
-  const marker = /^<{7}(?: |\r?$)/m.exec(text);
+  const marker = text.includes('<<<<<<<') && /^<{7}(?: |\r?$)/m.exec(text);
   if (!marker) return;
   throw new UserError('The file has git conflict markers.', {
     file,

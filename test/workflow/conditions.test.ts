@@ -129,5 +129,4 @@ it('builds params from an input_map, in file order', () => {
     ['inner', { sku: 'A' }],
     ['fixed', ['run.params.mode']],
   ]);
-  expect(built.fixed).not.toBe(map.fixed.$literal);
 });

@@ -8,6 +8,8 @@ import { interceptDispatcher, interceptGlobalDispatcher, loadNodeUndici } from '
 /** `fetch` puts these in upper case, but sends `patch` as it is. */
 const STANDARD_METHOD = /^(?:delete|get|head|options|post|put)$/i;
 
+let ownFetch: typeof fetch | undefined;
+
 /**
  * Answers plain `fetch` calls straight from the cassette. All else, such as a redirect, a failure or an upload, goes
  * through the real `fetch` and is met at its dispatcher, so that it behaves exactly as it does live.
@@ -17,8 +19,8 @@ const STANDARD_METHOD = /^(?:delete|get|head|options|post|put)$/i;
  */
 export function interceptFetch(): void {
   const realFetch = globalThis.fetch;
-  if (!String(realFetch).includes('internal/deps/undici')) return;
-  globalThis.fetch = function fetch(input, init) {
+  if (realFetch === ownFetch || !String(realFetch).includes('internal/deps/undici')) return;
+  ownFetch = function fetch(input, init) {
     const session = currentSession();
     if (!session) return realFetch(input, init);
     const sendAsUsual = (): Promise<Response> => {
@@ -36,6 +38,7 @@ export function interceptFetch(): void {
     const reply = request && session.answerDirectly?.(request);
     return reply ? respond(reply, request.url, init?.signal) : sendAsUsual();
   };
+  globalThis.fetch = ownFetch;
 }
 
 async function respond(

@@ -1,19 +1,19 @@
 import { restoreRoot } from '../../support/portable-root.js';
 import { own } from '../../support/values.js';
 import type { Cassette } from '../format.js';
-import type { Secrets } from '../secrets/secrets.js';
-import { outsideSession, type SessionEnvironment } from '../session.js';
+import type { SessionEnvironment } from '../session.js';
+import type { ReplaySecrets } from './replay-secrets.js';
 
 /** The variables of the recording: stand-ins for the secret ones always, and plain ones where they are not set. */
 export function replayEnvironment(
   { env = {}, plainEnv = {} }: Cassette,
-  secrets: () => Secrets,
+  secrets: ReplaySecrets,
   root: string | undefined,
 ): SessionEnvironment {
   const changed = new Set<string>();
   const handedOut = new Map<string, string>();
   const handOut = (standIn: string): string => {
-    const value = handedOut.get(standIn) ?? outsideSession(() => secrets().handOut(standIn));
+    const value = handedOut.get(standIn) ?? secrets.handOut(standIn);
     handedOut.set(standIn, value);
     return value;
   };

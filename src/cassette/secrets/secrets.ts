@@ -7,13 +7,13 @@ import { Learner } from './learner.js';
 import { Locator } from './locator.js';
 import { Masker } from './masker.js';
 import { standInsIn } from './stand-ins.js';
-import { guessStandIn, readAmbient, readDeclared, readListed, type Variable, workingValueOf } from './variables.js';
+import { readAmbient, readDeclared, readListed, type Variable } from './variables.js';
 import { Vault } from './vault.js';
 
 export type { Fragment } from './fragments.js';
 export { standInsIn, standInsUsedBy } from './stand-ins.js';
 
-type Environment = Readonly<Record<string, string | undefined>>;
+export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** The secrets of one recording or replay. Learn from everything first, then clean, then ask for the stand-ins. */
 export class Secrets {
@@ -132,14 +132,9 @@ export class Secrets {
     return standInsOf([...this.#named]);
   }
 
-  /** A value for a `${secret:NAME}` that no cassette lists. */
-  standInFor(name: string): string {
-    return this.handOut(guessStandIn(name));
-  }
-
-  /** What code gets in replay for a stored stand-in: the stand-in itself, or a throwaway key for a private key's. */
-  handOut(standIn: string): string {
-    return workingValueOf(standIn, this.#vault);
+  /** Learns the throwaway key that a replay gave out for a private key's stand-in. */
+  learnThrowawayKey(key: string, standIn: string): void {
+    this.#vault.add(key, { origin: 'secret', label: standIn }).standIn = standIn;
   }
 
   /** The long pieces of secrets that are left in a cleaned text. */

@@ -87,10 +87,10 @@ export function guessStandIn(name: string): string {
 }
 
 /** The value to give to code for a stored stand-in. They differ only for private keys. */
-export function workingValueOf(standIn: string, vault: Vault): string {
+export function workingValueOf(standIn: string, onKey: (key: string, standIn: string) => void): string {
   const withKey = (text: string): string => {
     const key = workingKeyFor(text);
-    if (key !== undefined) vault.add(key, { origin: 'secret', label: text }).standIn = text;
+    if (key !== undefined) onKey(key, text);
     return key ?? text;
   };
   const data = standIn.includes('.pem"') ? tryParseJson(standIn) : undefined;

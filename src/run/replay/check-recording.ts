@@ -32,11 +32,14 @@ export async function checkRecording(
 
   const observed = observeWithoutSecrets(replay, raw);
   const differences = judge(flow, fixture, observed, replay, lineOf);
-  return { differences: replay.secrets.cleanValue(differences), observed, replay };
+  return { differences: replay.secrets.known.cleanValue(differences), observed, replay };
 }
 
 /** The run as a fixture that is safe to show, even where the workflow or its code spells out a credential. */
-export function observeWithoutSecrets({ secrets, observe }: Replay, raw: TestFixture = observe()): TestFixture {
+export function observeWithoutSecrets(
+  { secrets: { known: secrets }, observe }: Replay,
+  raw: TestFixture = observe(),
+): TestFixture {
   for (const { step_id, call, handler, config, output, prompt, profile } of raw.expected.evidence ?? []) {
     for (const value of [call?.params, handler?.params, config, output, prompt, profile])
       secrets.learnValue(value, step_id);

@@ -1,6 +1,7 @@
 import { createDefaultRegistry } from '../../adapters/built-in.js';
 import type { Cassette } from '../../cassette/format.js';
-import type { Secrets } from '../../cassette/secrets/secrets.js';
+import type { ReplaySecrets } from '../../cassette/replay/replay-secrets.js';
+import { guessStandIn } from '../../cassette/secrets/variables.js';
 import { ExtensionRegistry } from '../../engine/registry.js';
 import { registryWorker } from '../../engine/registry-worker.js';
 import type { TestFixture } from '../../fixture/format.js';
@@ -21,17 +22,14 @@ export async function loadOfflineCode(
   flow: Flow,
   fixture: TestFixture,
   cassette: Cassette | undefined,
-  secrets: Secrets,
+  secrets: ReplaySecrets,
   given: GivenCode,
 ): Promise<OfflineCode> {
   const running = new Set(runningServices(flow, fixture).map((service) => adapterOf(flow, service)));
   const adapters = Object.values(flow.definition.services ?? {}).map(({ adapter }) => adapter);
   // The factory of a mocked adapter may connect to its database.
   const skip = { adapters: adapters.filter((adapter) => !running.has(adapter)), handlers: flow.config.mock };
-  const standIn = (name: string): string => {
-    const stored = own(cassette?.secrets, name);
-    return stored === undefined ? secrets.standInFor(name) : secrets.handOut(stored);
-  };
+  const standIn = (name: string): string => secrets.handOut(own(cassette?.secrets, name) ?? guessStandIn(name));
   const loaded =
     given.extensions ??
     (await flow.project?.loadExtensions(standIn, { skip, tolerateFactoryErrors: fixture.format === undefined }))

@@ -1,7 +1,7 @@
 import { emptyCassette } from '../../cassette/cassette-file.js';
 import type { Cassette } from '../../cassette/format.js';
 import { type Problem, startReplay } from '../../cassette/player.js';
-import { Secrets } from '../../cassette/secrets/secrets.js';
+import type { ReplaySecrets } from '../../cassette/replay/replay-secrets.js';
 import { checkParams } from '../../engine/check-params.js';
 import type { RunRecord } from '../../engine/run-record.js';
 import { isWorkflowError } from '../../engine/workflow-error.js';
@@ -27,7 +27,7 @@ export interface Replay {
   run: RunRecord;
   /** The run as a fixture. `clean` removes secrets before anything is hashed. */
   observe(clean?: <T>(value: T) => T): TestFixture;
-  secrets: Secrets;
+  secrets: ReplaySecrets;
   problems: Problem[];
   /** Why the run stayed open. */
   stopped?: { message: string; step?: string; detail?: string } | undefined;
@@ -42,14 +42,14 @@ export async function replayRun(flow: Flow, recording: Recording, given: GivenCo
   const params = restoreRoot(fixture.params, flow.root);
   checkParams(flow.definition, params);
 
-  const secrets = new Secrets(flow.config, given.environment);
   const player = await startReplay(cassette ?? emptyCassette(), {
     ...flow.config,
     root: flow.root,
-    known: secrets,
+    environment: given.environment,
     file: recording.cassetteFile,
     allowLoopback: cassette === undefined,
   });
+  const { secrets } = player;
   const observed = new ObservedRun(flow);
   const mocks = new MockBook(fixture);
   const stepErrors = new Map<string, string>();

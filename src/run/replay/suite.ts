@@ -73,7 +73,7 @@ export class Suite {
   #claimantsOf(source: FixtureFile): ProjectFlow[] {
     const byFolder = this.#claims.get(source.file) ?? [];
     const named = workflowFileOf(source);
-    if (named === undefined || !existsSync(named)) return byFolder;
+    if (named === undefined || !(this.#flows.has(named) || existsSync(named))) return byFolder;
     if (this.#isWholeProject) return [this.#open(named)];
     // With -f, the user has said which flow the fixtures are for.
     const flow = this.#flows.get(named);

@@ -1,6 +1,7 @@
 import { createPrivateKey, generateKeyPairSync, randomUUID } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { ReplaySecrets } from '../../../src/cassette/replay/replay-secrets.js';
 import { Secrets, standInsIn } from '../../../src/cassette/secrets/secrets.js';
 
 const S = 'Zq8vK2mXw4Lp9RtY7bNc';
@@ -302,7 +303,7 @@ describe('stand-ins', () => {
       JSON.stringify({ type: 'service_account', private_key: pem }),
     );
     expect(stored).not.toContain('PRIVATE KEY');
-    const account = JSON.parse(new Secrets({}, {}).handOut(stored));
+    const account = JSON.parse(new ReplaySecrets({ environment: {} }).handOut(stored));
     expect(account.type).toBe('service_account');
     expect(account.private_key).not.toBe(pem);
     expect(createPrivateKey(account.private_key).asymmetricKeyDetails).toEqual({ namedCurve: 'prime256v1' });
