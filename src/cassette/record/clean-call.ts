@@ -1,7 +1,6 @@
 import { UserError } from '../../support/user-error.js';
 import { withFixedBoundary } from '../bodies/multipart.js';
 import { bytesOf } from '../bodies/stored-body.js';
-import { serializeCassette } from '../cassette-file.js';
 import type { Exchange } from '../exchange.js';
 import type { Call, Cassette } from '../format.js';
 import { storeExchange } from '../messages.js';
@@ -19,12 +18,18 @@ export function cleanCall(exchange: Exchange, secrets: Secrets, root?: string): 
 }
 
 /** Throws if a long piece of a secret is left, as when a template has cut one short. */
-export function refuseFragments(cassette: Cassette, secrets: Secrets): void {
+export function refuseFragments({ calls, ...settings }: Cassette, secrets: Secrets): void {
   if (secrets.count === 0) return;
-  const fragments = secrets.findFragments(serializeCassette(cassette));
-  if (fragments.length === 0) return;
-  const places = cassette.calls.flatMap(({ step, request, response, failure }, index) => {
-    const call = `call ${index + 1} (${request.method}${step === undefined ? '' : `, step ${step}`})`;
+  const findFragments = secrets.fragmentFinder();
+  const describe = (value: unknown, place: string): string[] =>
+    findFragments(JSON.stringify(value ?? null)).map(
+      ({ name, length }) => `  ${length} characters of ${name}, in ${place}`,
+    );
+  const inCalls = calls.flatMap((call, index) => {
+    const { step, request, response, failure } = call;
+    const title = `call ${index + 1} (${request.method}${step === undefined ? '' : `, step ${step}`})`;
+    const anywhere = describe(call, title);
+    if (anywhere.length === 0) return [];
     const parts = {
       URL: request.url,
       'request headers': request.headers,
@@ -33,14 +38,11 @@ export function refuseFragments(cassette: Cassette, secrets: Secrets): void {
       'reply body': response?.body,
       error: failure,
     };
-    return Object.entries(parts).map(([part, value]) => ({ place: `the ${part} of ${call}`, value }));
+    const located = Object.entries(parts).flatMap(([part, value]) => describe(value, `the ${part} of ${title}`));
+    return located.length > 0 ? located : anywhere;
   });
-  // With one part on each line, a fragment's line tells its place.
-  const located = secrets.findFragments(places.map(({ value }) => JSON.stringify(value ?? null)).join('\n'));
-  const lines = (located.length > 0 ? located : fragments).map(({ name, length, line }) => {
-    const place = located.length > 0 ? places[line - 1]?.place : 'the cassette';
-    return `  ${length} characters of ${name}, in ${place}`;
-  });
+  const lines = [...inCalls, ...describe(settings, 'the cassette')];
+  if (lines.length === 0) return;
   const shown = [...new Set(lines)].slice(0, MOST_FRAGMENTS_SHOWN).join('\n');
   throw new UserError(`The recording was not saved, because a fragment of a secret is left in it:\n${shown}`, {
     fix: "Send the secret whole or not at all, or add a 'redact' rule that covers the fragment.",

@@ -1,12 +1,19 @@
+import { countBelow } from '../../support/count-below.js';
+import { endOf, Runs } from './runs.js';
 import { type Finder, replaceSpans, type Span } from './spans.js';
 
 /** What the shortest secret that is searched for takes in base64. */
 const SHORTEST_RUN = 11;
-const IN_ALPHABET = Array.from({ length: 256 }, (_, code) => /[\w+/-]/.test(String.fromCharCode(code)));
-const BASE64_LINE = /[\w+/-]*/y;
+const BASE64 = new Runs(/[\w+/-]/, SHORTEST_RUN);
 const BASE64_WRAP = /\r?\n(?=[\w+/-])/y;
 const PADDING = /={1,2}/y;
 const WRAP_WIDTHS = new Set([60, 64, 76]);
+
+/** Runs up to this length are first searched together, this many at a time. */
+const LONGEST_SCREENED = 1000;
+const BATCH = 4000;
+/** Parts what is decoded from one run from the next. It is in no secret, token or escape. */
+const DIVIDER = 1;
 
 type Run = Omit<Span, 'text'>;
 
@@ -14,11 +21,45 @@ type Run = Omit<Span, 'text'>;
 export function findInBase64(text: string, find: Finder, canonical: boolean): Span[] {
   const spans: Span[] = [];
   const search = (run: Run): Span[] => findInRun(text, run, find, canonical);
-  for (let run = nextRun(text, 0); run; run = nextRun(text, run.end)) {
-    const inSegments = pathSegmentsOf(text, run).flatMap(search);
-    spans.push(...(inSegments.length > 0 ? inSegments : search(run)));
+  for (let runs = nextRuns(text, 0); runs.length > 0; runs = nextRuns(text, (runs.at(-1) as Run).end)) {
+    for (const run of worthSearching(text, runs, find)) {
+      const inSegments = pathSegmentsOf(text, run).flatMap(search);
+      spans.push(...(inSegments.length > 0 ? inSegments : search(run)));
+    }
   }
   return spans;
+}
+
+/**
+ * Every long key, id and URL in a service's reply is a run, and hardly any hides a value. One search of all that they
+ * decode to tells which do, at a fraction of the cost of a search for each.
+ */
+function worthSearching(text: string, runs: Run[], find: Finder): Run[] {
+  // The character before a run decides whether it is a path.
+  const keyOf = ({ start, end }: Run): string => text.slice(Math.max(start - 1, 0), end);
+  const isShort = ({ start, end }: Run): boolean => end - start <= LONGEST_SCREENED;
+  const distinct = [...new Map(runs.filter(isShort).map((run) => [keyOf(run), run])).values()];
+  // A run and its segments are each decoded four times, to three bytes for four characters.
+  const bytes = Buffer.allocUnsafe(distinct.reduce((room, { start, end }) => room + 7 * (end - start), 0));
+  let size = 0;
+  const offsets = distinct.map((run) => {
+    const offset = size;
+    for (const part of [run, ...pathSegmentsOf(text, run)]) {
+      for (const start of alignmentsOf(part)) {
+        size += bytes.write(text.slice(start, part.end), size, 'base64');
+        size = bytes.writeUInt8(DIVIDER, size);
+      }
+    }
+    return offset;
+  });
+  const found = size === 0 ? [] : find(bytes.toString('latin1', 0, size));
+  const hits = new Set(found.map(({ start }) => keyOf(distinct[countBelow(offsets, start + 1) - 1] as Run)));
+  return runs.filter((run) => !isShort(run) || (hits.size > 0 && hits.has(keyOf(run))));
+}
+
+/** Letters in front of the base64 shift its groups of four. */
+function alignmentsOf({ start, end }: Run): number[] {
+  return [start, start + 1, start + 2, start + 3].filter((shifted) => end - shifted >= SHORTEST_RUN);
 }
 
 /** A run that goes on from a host or a port is a path, whose slashes are no part of any base64. */
@@ -29,8 +70,7 @@ function pathSegmentsOf(text: string, { start, end }: Run): Run[] {
 }
 
 function findInRun(text: string, run: Run, find: Finder, canonical: boolean): Span[] {
-  // Letters in front of the base64 shift its groups of four.
-  for (let start = run.start; start < run.start + 4 && run.end - start >= SHORTEST_RUN; start += 1) {
+  for (const start of alignmentsOf(run)) {
     const written = text.slice(start, run.end);
     const bytes = Buffer.from(written, 'base64').toString('latin1');
     const found = find(bytes);
@@ -47,32 +87,22 @@ function findInRun(text: string, run: Run, find: Finder, canonical: boolean): Sp
   return [];
 }
 
+function nextRuns(text: string, from: number): Run[] {
+  const runs: Run[] = [];
+  for (let run = nextRun(text, from); run && runs.push(run) < BATCH; ) run = nextRun(text, run.end);
+  return runs;
+}
+
 function nextRun(text: string, from: number): Run | undefined {
-  const start = startOfRun(text, from);
+  const start = BASE64.nextStart(text, from);
   if (start === undefined) return undefined;
   let line = start;
-  let end = endOf(BASE64_LINE, text, line);
+  let end = BASE64.endFrom(text, line);
   while (WRAP_WIDTHS.has(end - line) && endOf(BASE64_WRAP, text, end) > end) {
     line = endOf(BASE64_WRAP, text, end);
-    end = endOf(BASE64_LINE, text, line);
+    end = BASE64.endFrom(text, line);
   }
   return { start, end: endOf(PADDING, text, end) };
-}
-
-/** Tests each stretch from its far end, so that most of a text's characters are never read. */
-function startOfRun(text: string, from: number): number | undefined {
-  for (let start = from; start + SHORTEST_RUN <= text.length; ) {
-    let at = start + SHORTEST_RUN - 1;
-    while (at >= start && IN_ALPHABET[text.charCodeAt(at)]) at -= 1;
-    if (at < start) return start;
-    start = at + 1;
-  }
-  return undefined;
-}
-
-function endOf(sticky: RegExp, text: string, from: number): number {
-  sticky.lastIndex = from;
-  return sticky.test(text) ? sticky.lastIndex : from;
 }
 
 function encodeLike(model: string, bytes: Buffer, isToken: boolean): string {

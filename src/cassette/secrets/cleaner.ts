@@ -17,9 +17,9 @@ export class Cleaner {
     this.#locator = locator;
   }
 
-  readonly text: TextChange = (text, header) => {
+  readonly text: TextChange = (text, header, body) => {
     if (this.#vault.isEmpty) return text;
-    const byPlace = this.#locator.inText(text, header).flatMap((position) => this.#standInAt(position));
+    const byPlace = this.#locator.inText(text, header, body).flatMap((position) => this.#standInAt(position));
     return this.#vault.withoutShortSecrets(
       replaceSpans(text, byPlace.concat(findEncoded(text, this.#vault.find))),
       'reply',
@@ -40,8 +40,8 @@ export class Cleaner {
   }
 
   request(request: HttpRequest): HttpRequest {
-    return changeRequest(request, (text, header) => {
-      const cleaned = this.#vault.withoutShortSecrets(this.text(text, header));
+    return changeRequest(request, (text, header, body) => {
+      const cleaned = this.#vault.withoutShortSecrets(this.text(text, header, body));
       this.#vault.noteStored(cleaned);
       return cleaned;
     });
@@ -49,9 +49,9 @@ export class Cleaner {
 
   response(response: HttpResponse): HttpResponse {
     const findSplit = (joined: string): Span[] => findEncoded(joined, this.#vault.find);
-    const cleaned = changeMessage(response, (text, header) => {
+    const cleaned = changeMessage(response, (text, header, body) => {
       const isEvents = header === undefined && isStream(response.headers);
-      return this.text(isEvents ? replaceAcrossEvents(text, findSplit) : text, header);
+      return isEvents ? this.text(replaceAcrossEvents(text, findSplit)) : this.text(text, header, body);
     });
     return { ...cleaned, statusText: this.text(response.statusText) };
   }

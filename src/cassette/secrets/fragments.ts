@@ -29,9 +29,12 @@ const STRIDE = SHORTEST_RANDOM - WINDOW + 1;
 /** Tokens of one issuer can share their start; a few of them are enough to recognise it by. */
 const MOST_SHARING = 8;
 
-export function findFragments(text: string, secrets: Iterable<Secret>): Fragment[] {
+export function fragmentFinder(secrets: Iterable<Secret>): (text: string) => Fragment[] {
   const index = indexPieces(secrets);
-  if (index.isEmpty) return [];
+  return (text) => (index.isEmpty ? [] : findFragments(text, index));
+}
+
+function findFragments(text: string, index: TextIndex<Piece[]>): Fragment[] {
   const names: string[] = [];
   const spans = findEncoded(text, (layer) => {
     const found: Span[] = [];

@@ -46,8 +46,8 @@ export class Learner {
   }
 
   /** Learns what stands in the credential positions of one text, and returns the positions. */
-  positions(text: string, header: string | undefined, source: Source = {}): Position[] {
-    const positions = this.#locator.inText(text, header);
+  positions(text: string, header: string | undefined, source: Source = {}, body?: Buffer): Position[] {
+    const positions = this.#locator.inText(text, header, body);
     for (const position of positions) this.#learn(position, source);
     for (const part of header === undefined ? [] : credentialsInside(header, text)) {
       this.#learn({ ...part, isCredential: true }, source);
@@ -63,8 +63,8 @@ export class Learner {
   }
 
   #reader(source: Source): TextChange {
-    return (text, header) => {
-      this.positions(text, header, source);
+    return (text, header, body) => {
+      this.positions(text, header, source, body);
       findEncoded(text, (layer) => {
         this.tokens(layer, source);
         return [];

@@ -8,13 +8,20 @@ import { hasStandIn } from './stand-ins.js';
 /** Finds credential positions, and the values that `redact` rules pick. */
 export class Locator {
   readonly #rules: RedactRules;
+  /** A body is searched to learn from it, and again to clean it. */
+  readonly #inBodies = new WeakMap<Buffer, Position[]>();
 
   constructor(rules: readonly Rule[] | undefined) {
     this.#rules = new RedactRules(rules);
   }
 
-  /** `header` is its name, when the text is a header's value. */
-  inText(text: string, header?: string): Position[] {
+  /** `header` is its name, when the text is a header's value. `body` is the bytes, when it is a whole body. */
+  inText(text: string, header?: string, body?: Buffer): Position[] {
+    if (body) {
+      const positions = this.#inBodies.get(body) ?? this.inText(text);
+      this.#inBodies.set(body, positions);
+      return positions;
+    }
     const byName = header === undefined ? [] : findHeaderPositions(header, text);
     if (header !== undefined && this.#rules.picks([header])) return [wholeValue(header, text)];
     const byContent = (): Position[] =>

@@ -2,8 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import { isObject, mapValues } from '../../support/values.js';
 import type { HeaderPairs, HttpRequest, HttpResponse } from '../exchange.js';
 
-/** Changes one text of a request or reply. `header` is its name, when the text is a header's value. */
-export type TextChange = (text: string, header?: string) => string;
+/** Changes one text of a request or reply. A header's value comes with its name, and a body with its bytes. */
+export type TextChange = (text: string, header?: string, body?: Buffer) => string;
 
 const UTF16_LITTLE_ENDIAN = /^(?:\xff\xfe|[\s -~]\0)(?:[\s -~]\0){3}/;
 const UTF16_BIG_ENDIAN = /^(?:\xfe\xff|\0[\s -~])(?:\0[\s -~]){3}/;
@@ -38,7 +38,7 @@ function changeBytes(bytes: Buffer, change: TextChange): Buffer {
 
 function changeAs(encoding: BufferEncoding, bytes: Buffer, change: TextChange): Buffer {
   const text = bytes.toString(encoding);
-  const changed = change(text);
+  const changed = change(text, undefined, bytes);
   return changed === text ? bytes : Buffer.from(changed, encoding);
 }
 

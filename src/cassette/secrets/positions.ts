@@ -43,13 +43,15 @@ const JSON_FIELD = /"([^"\\]{1,64})"\s{0,8}:\s{0,8}"((?:[^"\\]|\\.){0,20000})"/d
 
 /** Credential positions in a URL, a body or any other text. */
 export function findPositions(text: string): Position[] {
-  const positions = SYNTAXES.flatMap((syntax) => findFields(text, syntax));
+  const positions = SYNTAXES.filter(({ hint = '' }) => text.includes(hint)).flatMap((syntax) =>
+    findFields(text, syntax),
+  );
   for (const match of text.includes('@') ? text.matchAll(URL_CREDENTIALS) : []) {
     const [, user = '', password] = match;
     if (password) positions.push(positionOf(match, 2, 'password', percentDecode(password)));
     if (looksRandom(user)) positions.push(positionOf(match, 1, 'user', percentDecode(user)));
   }
-  for (const match of text.matchAll(BEARER)) {
+  for (const match of text.includes('Bearer ') ? text.matchAll(BEARER) : []) {
     if (/\d/.test(match[0])) positions.push(positionOf(match, 1, 'bearer', match[1] ?? ''));
   }
   for (const token of findTokens(text)) {

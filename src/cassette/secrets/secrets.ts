@@ -2,7 +2,7 @@ import type { Exchange, HttpRequest } from '../exchange.js';
 import { compareText } from '../messages.js';
 import type { CassetteSettings } from '../rules.js';
 import { Cleaner } from './cleaner.js';
-import { type Fragment, findFragments } from './fragments.js';
+import { type Fragment, fragmentFinder } from './fragments.js';
 import { Learner } from './learner.js';
 import { Locator } from './locator.js';
 import { Masker } from './masker.js';
@@ -137,9 +137,9 @@ export class Secrets {
     this.#vault.add(key, { origin: 'secret', label: standIn }).standIn = standIn;
   }
 
-  /** The long pieces of secrets that are left in a cleaned text. */
-  findFragments(text: string): Fragment[] {
-    return findFragments(text, this.#vault.all());
+  /** Finds the long pieces of the secrets known so far that are left in a cleaned text. */
+  fragmentFinder(): (text: string) => Fragment[] {
+    return fragmentFinder(this.#vault.all());
   }
 }
 

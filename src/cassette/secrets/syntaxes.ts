@@ -4,6 +4,8 @@ import type { Site } from './names.js';
 
 /** A way in which text gives a value a name. */
 export interface Syntax {
+  /** Every match of `lead` holds this, which is much quicker to look for. */
+  hint?: string;
   /** Matches a name, in its first group, and all that leads up to the value. */
   lead: RegExp;
   /** Matches the value: in its first group, or in its second if it is a bare number. */
@@ -39,9 +41,16 @@ export const SYNTAXES: Syntax[] = [
     decode: decodeJson,
   },
   // A parameter that AWS keeps encrypted
-  { lead: /"Type": ?"(SecureString)",\s{0,64}"Value": ?/g, value: JSON_VALUE, site: 'data', decode: decodeJson },
+  {
+    hint: 'SecureString',
+    lead: /"Type": ?"(SecureString)",\s{0,64}"Value": ?/g,
+    value: JSON_VALUE,
+    site: 'data',
+    decode: decodeJson,
+  },
   // ?password=…
   {
+    hint: '=',
     lead: /(?:^|[?&#;])([\w.%[\]-]{2,64})=/g,
     value: /(<[\w-]{1,64}>(?=$|[&\s"])|(?:[^&#\s"<>\\]|\\\/){0,20000})/dy,
     site: 'query',
@@ -49,18 +58,21 @@ export const SYNTAXES: Syntax[] = [
   },
   // <password>…</password>
   {
+    hint: '<',
     lead: /<(?:[\w-]{1,20}:)?([\w-]{2,64})(?: [^<>]{0,400})?>\s{0,64}(?:<!\[CDATA\[)?/g,
     value: /([^<>\n]{0,20000}[^<>\s])(?:\]\]>)?\s{0,64}<\//dy,
     site: 'data',
   },
   // <input name="csrf_token" value="…">
   {
+    hint: '="',
     lead: / (?:name|key)="([\w.[\]-]{2,64})"[^<>]{0,200}? (?:value|content)="/g,
     value: /([^"<>]{1,20000})"/dy,
     site: 'data',
   },
   // A field of an upload
   {
+    hint: '; name=',
     lead: /; name="([^"\r\n]{2,64})"\r\n(?:[\w-]+: [^\r\n]+\r\n){0,3}\r\n/g,
     value: /([^\r\n]*)\r\n--/dy,
     site: 'query',

@@ -1,27 +1,34 @@
 export const WINDOW = 8;
 
-const FILTER_BITS = 16;
+const GRAM = 3;
+const SLOT_BITS = 16;
 
-/** Finds any of thousands of strings in one pass over a text. Each must be at least as long as the window. */
+/**
+ * Finds any of thousands of strings in one pass over a text. Each must be at least as long as the window. As in
+ * Wu and Manber's search, the last three characters under the window tell how far it can move without passing a start.
+ */
 export class TextIndex<T> {
   readonly #items = new Map<string, T>();
-  readonly #lengthsByStart = new Map<number, number[]>();
+  readonly #lengthsByStart = new Map<string, number[]>();
   readonly #window: number;
-  #filter: Uint8Array | undefined;
+  #skips: Uint8Array | undefined;
 
-  constructor(window: 4 | 8 = WINDOW) {
+  constructor(window = WINDOW) {
     this.#window = window;
   }
 
   add(needle: string, item: T): void {
-    if (needle.length < this.#window || this.#items.has(needle)) return;
+    const window = this.#window;
+    if (needle.length < window || this.#items.has(needle)) return;
     this.#items.set(needle, item);
-    let hash = 0;
-    for (let at = 0; at < this.#window; at += 1) hash = roll(hash, needle.charCodeAt(at), this.#window);
-    this.#filter ??= new Uint8Array(2 ** FILTER_BITS);
-    this.#filter[slotOf(hash)] = 1;
-    const lengths = this.#lengthsByStart.get(hash) ?? [];
-    if (!lengths.includes(needle.length)) this.#lengthsByStart.set(hash, [...lengths, needle.length]);
+    this.#skips ??= new Uint8Array(2 ** SLOT_BITS).fill(window - GRAM + 1);
+    for (let end = GRAM; end <= window; end += 1) {
+      const slot = slotOf(needle, end);
+      this.#skips[slot] = Math.min(this.#skips[slot] as number, window - end);
+    }
+    const start = needle.slice(0, window);
+    const lengths = this.#lengthsByStart.get(start) ?? [];
+    if (!lengths.includes(needle.length)) this.#lengthsByStart.set(start, [...lengths, needle.length]);
   }
 
   get(needle: string): T | undefined {
@@ -33,27 +40,26 @@ export class TextIndex<T> {
   }
 
   scan(text: string, found: (item: T, start: number, end: number) => void): void {
-    const filter = this.#filter;
-    if (!filter) return;
+    const skips = this.#skips;
+    if (!skips) return;
     const window = this.#window;
-    let hash = 0;
-    for (let at = 0; at < text.length; at += 1) {
-      hash = roll(hash, text.charCodeAt(at), window);
-      if (filter[slotOf(hash)] === 0 || at < window - 1) continue;
-      const start = at + 1 - window;
-      for (const length of this.#lengthsByStart.get(hash) ?? []) {
-        const item = start + length <= text.length ? this.#items.get(text.slice(start, start + length)) : undefined;
-        if (item !== undefined) found(item, start, start + length);
-      }
+    for (let end = window; end <= text.length; ) {
+      const skip = skips[slotOf(text, end)] as number;
+      if (skip === 0) this.#findAt(text, end - window, found);
+      end += skip || 1;
+    }
+  }
+
+  #findAt(text: string, start: number, found: (item: T, start: number, end: number) => void): void {
+    for (const length of this.#lengthsByStart.get(text.slice(start, start + this.#window)) ?? []) {
+      const item = start + length <= text.length ? this.#items.get(text.slice(start, start + length)) : undefined;
+      if (item !== undefined) found(item, start, start + length);
     }
   }
 }
 
-/** A character is shifted out of the 32 bits just as it leaves the window. */
-function roll(hash: number, code: number, window: number): number {
-  return ((hash << (32 / window)) + code) | 0;
-}
-
-function slotOf(hash: number): number {
-  return Math.imul(hash, 0x9e3779b1) >>> (32 - FILTER_BITS);
+/** A hash of the three characters before `end`. */
+function slotOf(text: string, end: number): number {
+  const gram = (text.charCodeAt(end - 3) << 16) ^ (text.charCodeAt(end - 2) << 8) ^ text.charCodeAt(end - 1);
+  return Math.imul(gram, 0x9e3779b1) >>> (32 - SLOT_BITS);
 }

@@ -1,3 +1,4 @@
+import { Runs } from './runs.js';
 import { type Span, spanOf } from './spans.js';
 
 /** Credentials that their issuers made recognisable. */
@@ -29,21 +30,31 @@ const PATHS = [
 ];
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,12}PRIVATE KEY-----[\w\s+/=:,]{40,16000}-----END [A-Z ]{0,12}PRIVATE KEY-----/;
 
-const SHORTEST = 15;
+/** Every shape and path above lies within one such run. */
+const TOKEN_LIKE = new Runs(/[\w./:!-]/, 15);
 
 const sources = (patterns: RegExp[]): string => patterns.map((pattern) => pattern.source).join('|');
 const TOKEN = new RegExp(`\\b(?:${sources(SHAPES)})|${PRIVATE_KEY.source}`, 'g');
 const PATH = new RegExp(sources(PATHS), 'g');
-/** Nearly every text has no token, which this tells sooner than the search itself. */
-const HINT = new RegExp(`${TOKEN.source}|/(?:services/T|api/webhooks/|bot\\d)|hooks\\.slack`);
+const HINT = new RegExp(`\\b(?:${sources(SHAPES)})|/(?:services/T|api/webhooks/|bot\\d)|hooks\\.slack`);
 export const PUBLIC_PREFIX =
   /^(?:sk-(?:ant-)?|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-)/;
 
 /** Each span's text is the token that it covers. */
 export function findTokens(text: string): Span[] {
-  if (text.length < SHORTEST || !HINT.test(text)) return [];
+  if (!mayHoldToken(text)) return [];
   const matches = [...text.matchAll(TOKEN), ...text.matchAll(PATH)];
   return matches.map((match) => spanOf(match, match[0]));
+}
+
+/** Nearly every text has no token, which this tells far sooner than the search itself. */
+function mayHoldToken(text: string): boolean {
+  for (let start = TOKEN_LIKE.nextStart(text, 0); start !== undefined; ) {
+    const end = TOKEN_LIKE.endFrom(text, start);
+    if (HINT.test(text.slice(start, end))) return true;
+    start = TOKEN_LIKE.nextStart(text, end);
+  }
+  return text.includes('-----BEGIN ');
 }
 
 /** The start that all tokens of one kind share, and that code often checks. */

@@ -70,7 +70,7 @@ function refuseSpelledOut(fixture: TestFixture, secrets: Secrets): void {
 }
 
 function refuseFragments({ file, content }: FileContent, secrets: Secrets): void {
-  const [fragment] = secrets.findFragments(content);
+  const [fragment] = secrets.fragmentFinder()(content);
   if (!fragment) return;
   const above = content.split('\n').slice(0, fragment.line).join('\n');
   const step = [...above.matchAll(/(?:step_id: |"step": ")([\w.-]+)/g)].at(-1)?.[1];

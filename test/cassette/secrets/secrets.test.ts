@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { ReplaySecrets } from '../../../src/cassette/replay/replay-secrets.js';
 import { Secrets, standInsIn } from '../../../src/cassette/secrets/secrets.js';
+import { TextIndex } from '../../../src/cassette/secrets/text-index.js';
 
 const S = 'Zq8vK2mXw4Lp9RtY7bNc';
 const T = 'h3Gd6FsJ1aUe5WoP0iVx';
@@ -88,7 +89,7 @@ describe('credential positions', () => {
     const scope = '20270104/us-east-1/s3/aws4_request';
     const { text } = record({ url: `/?X-Amz-Credential=${S}/${scope}`, reply: `<Scope>${scope}</Scope>` }, secrets);
     expect(text).not.toContain(S);
-    expect(secrets.findFragments(text)).toEqual([]);
+    expect(secrets.fragmentFinder()(text)).toEqual([]);
   });
 
   test('a short secret stays where it is only a word', () => {
@@ -385,10 +386,12 @@ describe('matching', () => {
 describe('fragments', () => {
   test('a secret that was cut short is located, in any encoding, and not shown', () => {
     const secrets = new Secrets({}, { API_KEY: S });
-    expect(secrets.findFragments(`one\ntwo ${S.slice(0, 14)}…`)).toEqual([
+    expect(secrets.fragmentFinder()(`one\ntwo ${S.slice(0, 14)}…`)).toEqual([
       { name: 'API_KEY', line: 2, column: 5, length: 14 },
     ]);
-    expect(secrets.findFragments(`\n\n${base64(`key ${S.slice(5)}`)}`)).toMatchObject([{ name: 'API_KEY', line: 3 }]);
+    expect(secrets.fragmentFinder()(`\n\n${base64(`key ${S.slice(5)}`)}`)).toMatchObject([
+      { name: 'API_KEY', line: 3 },
+    ]);
   });
 
   test("a hint, a stand-in and the id at a token's start are not fragments", () => {
@@ -397,6 +400,35 @@ describe('fragments', () => {
       { reply: { id: `pi_${S}`, client_secret: `pi_${S}_secret_${T}`, hint: T.slice(-4) } },
       secrets,
     );
-    expect(secrets.findFragments(`${text} msg-1234567890abcdef __secret_stripe_secret_key__`)).toEqual([]);
+    expect(secrets.fragmentFinder()(`${text} msg-1234567890abcdef __secret_stripe_secret_key__`)).toEqual([]);
+  });
+});
+
+describe('long texts', () => {
+  test('a secret in base64 is found among thousands of ids, wherever it falls', () => {
+    const ids = Array.from({ length: 9000 }, (_, index) => `https://api.test/organizations/${1e9 + index}/members`);
+    const hidden = [base64(`key=${S}`), `abc${base64(S)}`, `https://h.test/a/${base64(S, 'base64url')}/b`];
+    for (const at of [0, 3999, 4000, 4001, 9000]) {
+      const secrets = new Secrets({}, { API_KEY: S });
+      const cleaned = secrets.cleanText(ids.toSpliced(at, 0, ...hidden).join(' ')).split(' ');
+      expect(cleaned.splice(at, 3).map((text) => standInsIn(text))).toEqual(hidden.map(() => ['__secret_api_key__']));
+      expect(cleaned.join(' ') === ids.join(' ')).toBe(true);
+    }
+  });
+
+  test('the index finds exactly what a plain search does', () => {
+    const text = (length) => fc.string({ unit: fc.constantFrom('a', 'b', 'é', '€'), ...length });
+    const needles = fc.uniqueArray(text({ minLength: 4, maxLength: 7 }), { minLength: 1 });
+    const agrees = fc.property(needles, text({ minLength: 200, maxLength: 400 }), (wanted, haystack) => {
+      const index = new TextIndex(4);
+      for (const needle of wanted) index.add(needle, needle);
+      const found = [];
+      index.scan(haystack, (needle, start) => found.push(`${start} ${needle}`));
+      const plain = [...haystack].flatMap((_, start) =>
+        wanted.filter((needle) => haystack.startsWith(needle, start)).map((needle) => `${start} ${needle}`),
+      );
+      expect(found.sort()).toEqual(plain.sort());
+    });
+    fc.assert(agrees, { seed: 7 });
   });
 });
