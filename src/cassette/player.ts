@@ -3,6 +3,7 @@ import { messageOf, UserError } from '../support/user-error.js';
 import { nextTurn } from './ambient/real-time.js';
 import { type Call, type Cassette, labelOf, type ScopeLabel, type StoredScope, scopeKey } from './format.js';
 import { runIntercepted } from './intercept/install.js';
+import { refuseStrays } from './intercept/strays.js';
 import { describeRefusal, isAllowed, isListed, isLoopback, listsUrl } from './matching/hosts.js';
 import { plainRequest } from './messages.js';
 import type { Problem } from './problem.js';
@@ -36,10 +37,11 @@ const EMPTY_REPLY = { status: 204, statusText: 'No Content', headers: [], body: 
 
 export async function startReplay(cassette: Cassette, options: ReplayOptions = {}): Promise<Player> {
   const replay = new Replay(cassette, options);
+  const allowStrays = refuseStrays(options);
   return {
     run: (scope, fn) => runIntercepted(replay.sessionFor(scope), fn),
     secrets: replay.secrets,
-    finish: () => outsideSession(() => replay.finish()),
+    finish: () => outsideSession(() => replay.finish().finally(allowStrays)),
   };
 }
 

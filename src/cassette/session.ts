@@ -104,11 +104,17 @@ export interface SessionEnvironment {
   noteChange(name: string): void;
 }
 
-const sessions = sharedByCopies('sessions', () => new AsyncLocalStorage<Session | undefined>());
+/** `null` is for code that has left its session on purpose. */
+const sessions = sharedByCopies('sessions', () => new AsyncLocalStorage<Session | null>());
 
 /** The session of the code that is running, if it is code under test. */
 export function currentSession(): Session | undefined {
-  return sessions.getStore();
+  return sessions.getStore() ?? undefined;
+}
+
+/** Whether the code that is running was started neither in a session nor by this package. */
+export function isStray(): boolean {
+  return sessions.getStore() === undefined;
 }
 
 export function inSession<T>(session: Session, fn: () => T): T {
@@ -117,7 +123,7 @@ export function inSession<T>(session: Session, fn: () => T): T {
 
 /** Runs our own code, and live traffic, with the real clock and an open network. */
 export function outsideSession<T>(fn: () => T): T {
-  return sessions.run(undefined, fn);
+  return sessions.run(null, fn);
 }
 
 /** One value for the process, even where a test runner evaluates this package more than once. */

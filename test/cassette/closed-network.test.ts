@@ -9,7 +9,7 @@ import { join } from 'node:path';
 import tls from 'node:tls';
 import { promisify } from 'node:util';
 import { Worker } from 'node:worker_threads';
-import { Client, Pool, WebSocket } from 'undici';
+import { Client, Pool, Agent as UndiciAgent, WebSocket } from 'undici';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startServer } from '../helpers/server.js';
 import {
@@ -173,3 +173,45 @@ test.each(Object.entries(WAYS_IN))(
     expect(await visit()).toMatch(/^2 /);
   },
 );
+
+describe('a queue that was started before the cassette', () => {
+  // A name that is not loopback, and yet leads only to the test's own server.
+  const lookup = (_name, { all }, done) =>
+    all ? done(null, [{ address: '127.0.0.1', family: 4 }]) : done(null, '127.0.0.1', 4);
+  const named = (url) => url.replace('127.0.0.1', 'shop.test');
+  const clients = {
+    'node:http': (url) => nodeRequest(url, { lookup }),
+    fetch: (url) => fetch(url, { dispatcher: new UndiciAgent({ connect: { lookup } }) }),
+  };
+
+  function startQueue() {
+    const jobs = [];
+    const timer = setInterval(() => jobs.shift()?.(), 1);
+    onTestFinished(() => clearInterval(timer));
+    return (job) => new Promise((resolve) => jobs.push(() => resolve(job())));
+  }
+
+  test.each(Object.entries(clients))('reaches no service with %s during a replay', async (_, send) => {
+    const server = await startServer(() => ({}));
+    const enqueue = startQueue();
+    const job = () => enqueue(() => send(named(server.url)));
+    const cassette = await emptyCassette();
+
+    const error = await failureOf(cassette.replay(job));
+    expect((error.cause ?? error).message).toMatch(/Refused a request to shop\.test from code outside any cassette/);
+    expect(server.requests).toEqual([]);
+
+    await cassette.replay(job, { allowHosts: ['shop.test'] });
+    await cassette.replay(() => enqueue(() => send(server.url)));
+    await job();
+    expect(server.requests).toHaveLength(3);
+  });
+
+  test('does not close the network to a recording beside the replay', async () => {
+    const server = await startServer(() => ({}));
+    const [replayed, recorded] = [await emptyCassette(), newCassette()];
+    const enqueue = startQueue();
+    await replayed.replay(() => enqueue(() => recorded.record(() => clients['node:http'](named(server.url)))));
+    expect(recorded.calls()).toHaveLength(1);
+  });
+});

@@ -1,8 +1,9 @@
 import type { Agent, ClientRequest, RequestOptions } from 'node:http';
 import type { Socket } from 'node:net';
-import { currentSession, type Session } from '../session.js';
+import type { Session } from '../session.js';
 import { connectInMemory, type Route } from './node-http-call.js';
 import { noteDeparture } from './own-servers.js';
+import { sessionOfRequest } from './strays.js';
 
 type PoolingAgent = Agent & {
   options?: RequestOptions;
@@ -20,7 +21,7 @@ export function interceptNodeHttp(): void {
   Object.defineProperty(ClientRequest.prototype, 'agent', {
     configurable: true,
     set(this: ClientRequest, agent: PoolingAgent | undefined) {
-      const session = currentSession();
+      const session = sessionOfRequest();
       const value = session && agent ? divert(agent, session) : agent;
       Object.defineProperty(this, 'agent', { value, writable: true, enumerable: true, configurable: true });
     },

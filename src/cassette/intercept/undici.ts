@@ -1,8 +1,9 @@
 import { createRequire } from 'node:module';
 import { addressOf } from '../matching/hosts.js';
-import { currentSession, outsideSession, type Session } from '../session.js';
+import { outsideSession, type Session } from '../session.js';
 import { noteDeparture } from './own-servers.js';
 import { patch } from './patch.js';
+import { sessionOfRequest } from './strays.js';
 import { type ClientHandler, listenTo, receiveReply } from './undici-handlers.js';
 import { type DispatchOptions, readRequest, urlOf } from './undici-request.js';
 
@@ -57,7 +58,7 @@ export function interceptDispatcher(dispatcher: object | undefined): void {
     });
   }
   patch<object>(owner, 'dispatch', (args, callReal, self) => {
-    const session = currentSession();
+    const session = sessionOfRequest();
     if (!session) return callReal();
     const [options, handler] = args as [DispatchOptions, ClientHandler];
     const url = urlOf(options, self);
