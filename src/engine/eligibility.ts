@@ -4,19 +4,17 @@ import type { StepDefinition, WorkflowDefinition } from '../workflow/definition.
 import { resourcesOf } from './resources.js';
 import { isTerminal } from './run-phase.js';
 import type { RunRecord, SkipDetail } from './run-record.js';
+import { type NamedStep, stepGroups } from './step-groups.js';
 import { hasEnded, judgeTrigger, type StepState } from './trigger-rules.js';
 
 /** The auto and agent steps that may start now, in the order of their declaration. */
 export function findEligibleSteps(definition: WorkflowDefinition, run: RunRecord): string[] {
-  return eligible(run, stepsWhere(definition, isClaimable));
+  return eligible(run, stepGroups(definition).claimable);
 }
 
 /** The guards that may be decided now, in the order of their declaration. */
 export function findEligibleGuards(definition: WorkflowDefinition, run: RunRecord): string[] {
-  return eligible(
-    run,
-    stepsWhere(definition, ({ execution }) => execution === 'guard'),
-  );
+  return eligible(run, stepGroups(definition).guards);
 }
 
 export function isStepEligible(definition: WorkflowDefinition, run: RunRecord, name: string): boolean {
@@ -27,13 +25,13 @@ export function isStepEligible(definition: WorkflowDefinition, run: RunRecord, n
 /** Nothing is running, and nothing can start. */
 export function isDone(definition: WorkflowDefinition, run: RunRecord): boolean {
   if (run.in_progress_steps.length > 0 || run.pending_gate) return false;
-  return eligible(run, workSteps(definition)).length === 0;
+  return eligible(run, stepGroups(definition).work).length === 0;
 }
 
 /** Skips every step that can no longer run, and those that follow from that. */
 export function propagateSkips(definition: WorkflowDefinition, run: RunRecord): RunRecord {
   const view = new RunView(run);
-  const waiting = workSteps(definition).filter(([name]) => !view.states.has(name));
+  const waiting = stepGroups(definition).work.filter(([name]) => !view.states.has(name));
   const skips = new Map<string, SkipDetail>();
   for (let known = -1; known < skips.size; ) {
     known = skips.size;
@@ -62,7 +60,7 @@ export function stepStates(run: RunRecord): Map<string, StepState> {
   return states;
 }
 
-function eligible(run: RunRecord, candidates: [string, StepDefinition][]): string[] {
+function eligible(run: RunRecord, candidates: NamedStep[]): string[] {
   if (candidates.length === 0 || isTerminal(run) || run.pending_gate) return [];
   const view = new RunView(run);
   return candidates.filter(([name, step]) => !view.states.has(name) && view.isReady(step)).map(([name]) => name);
@@ -70,19 +68,6 @@ function eligible(run: RunRecord, candidates: [string, StepDefinition][]): strin
 
 function isClaimable(step: StepDefinition): boolean {
   return step.execution !== 'guard' && step.execution !== 'finalizer';
-}
-
-function workSteps(definition: WorkflowDefinition): [string, StepDefinition][] {
-  return stepsWhere(definition, ({ execution }) => execution !== 'finalizer');
-}
-
-function stepsWhere(
-  { steps }: WorkflowDefinition,
-  wanted: (step: StepDefinition) => boolean,
-): [string, StepDefinition][] {
-  // On an object with many keys this is several times faster than Object.entries, and it runs for every write.
-  const entries = Object.keys(steps).map((name): [string, StepDefinition] => [name, steps[name] as StepDefinition]);
-  return entries.filter(([, step]) => wanted(step));
 }
 
 /** Indexes a run once, so that a scan costs no more than the steps and dependencies that it looks at. */

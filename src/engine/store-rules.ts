@@ -6,6 +6,7 @@ import { deriveRunPhase, isTerminal } from './run-phase.js';
 import type { Attributed, RunRecord } from './run-record.js';
 import type { CreateRunOptions } from './run-store.js';
 import { secondsAfter } from './runtime.js';
+import { stepGroups } from './step-groups.js';
 import { totalBudgetMs } from './step-timing.js';
 import { type WorkflowError, workflowError } from './workflow-error.js';
 
@@ -88,6 +89,6 @@ function isReused(match: RunRecord, options: CreateRunOptions): boolean {
 function claimDeadline(definition: WorkflowDefinition, name: string, now: Date): string | null {
   const step = own(definition.steps, name);
   if (step?.execution !== 'auto') return null;
-  if (Object.keys(definition.steps).some((other) => definition.steps[other]?.execution === 'finalizer')) return null;
+  if (stepGroups(definition).finalizers.length > 0) return null;
   return secondsAfter(now, Math.max(900, totalBudgetMs(step) / 1000 + 60));
 }

@@ -22,6 +22,8 @@ export interface ProjectFlow extends Flow {
 
 export function openFlow(path: string): ProjectFlow {
   const { definition, file, warnings } = loadWorkflow(path);
+  // Lets the engine sort the steps once for all of the flow's runs.
+  Object.freeze(definition.steps);
   const project = openProject(file, definition);
   return { file, definition, warnings, project, root: project.root, config: project.config };
 }

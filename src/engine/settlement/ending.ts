@@ -5,6 +5,7 @@ import { executionsOf } from '../evidence.js';
 import { defaultedSteps } from '../resources.js';
 import { COMPLETED_REASON, phaseOfArm } from '../run-phase.js';
 import type { RunRecord, SealArm } from '../run-record.js';
+import { stepGroups } from '../step-groups.js';
 import { isListed } from './changes.js';
 
 interface Ending {
@@ -64,9 +65,8 @@ function triggersOf(run: RunRecord, arm: SealArm): FinalizerTrigger[] {
 }
 
 function selectFinalizers(definition: WorkflowDefinition, run: RunRecord, triggers: FinalizerTrigger[]): string[] {
-  const unrun = Object.entries(definition.steps).filter(
-    ([name, step]) =>
-      step.execution === 'finalizer' && !isListed(run, name, 'complete') && !isListed(run, name, 'fail'),
+  const unrun = stepGroups(definition).finalizers.filter(
+    ([name]) => !isListed(run, name, 'complete') && !isListed(run, name, 'fail'),
   );
   const firingOn = (wanted: (FinalizerTrigger | undefined)[]): string[] =>
     unrun.filter(([, step]) => [step.on_outcome].flat().some((on) => wanted.includes(on))).map(([name]) => name);
