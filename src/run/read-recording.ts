@@ -45,7 +45,8 @@ export function writableCassetteOf(flow: Flow, source: FixtureFile): string | un
 export function workflowFileOf({ file, fixture }: FixtureFile): string | undefined {
   if (typeof fixture.workflow !== 'string') return undefined;
   const named = resolve(dirname(file), fixture.workflow);
-  return isFolder(named) ? (workflowFileIn(named) ?? resolve(named, 'workflow.yaml')) : named;
+  if (/\.ya?ml$/.test(named) || !isFolder(named)) return named;
+  return workflowFileIn(named) ?? resolve(named, 'workflow.yaml');
 }
 
 export function cassetteFileOf({ file, fixture }: FixtureFile): string | undefined {

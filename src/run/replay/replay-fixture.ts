@@ -79,7 +79,7 @@ function summaryOf(first: Difference, isRecorded: boolean): string {
 
 function movedWorkflow(flow: Flow, source: FixtureFile): Difference[] {
   const named = workflowFileOf(source);
-  if (named === undefined || existsSync(named) || !flow.project) return [];
+  if (named === undefined || named === flow.file || existsSync(named) || !flow.project) return [];
   const message = `The fixture names the workflow ${displayPath(named)}, which does not exist; it ran on ${displayPath(flow.file)}.`;
   return [{ kind: 'params', message, line: source.lineOf(['workflow']) }];
 }
