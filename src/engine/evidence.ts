@@ -3,6 +3,7 @@ import { present } from '../support/present.js';
 import type { JsonObject } from '../support/values.js';
 import { frozenCopy } from './copies.js';
 import type { EvidenceSnapshot, PendingGate } from './run-record.js';
+import { isoTime } from './runtime.js';
 
 type Computed = 'step_id' | 'started_at' | 'completed_at' | 'duration_ms' | 'input_summary' | 'output_summary';
 
@@ -27,8 +28,8 @@ export function buildEvidence(facts: EvidenceFacts): EvidenceSnapshot {
   const { step, startedAt, completedAt, input, output, ...details } = facts;
   return frozenCopy<EvidenceSnapshot>({
     step_id: step,
-    started_at: startedAt.toISOString(),
-    completed_at: completedAt.toISOString(),
+    started_at: isoTime(startedAt),
+    completed_at: isoTime(completedAt),
     duration_ms: completedAt.getTime() - startedAt.getTime(),
     input_summary: input,
     output_summary: output,

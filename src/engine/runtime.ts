@@ -5,6 +5,9 @@ import type { Runtime } from './driver.js';
 /** Stands for any longer span, which a date might not hold. */
 export const CENTURY_MS = 100 * 365 * 24 * 3600 * 1000;
 
+const MOST_TIMES_KEPT = 16;
+const spelt = new Map<number, string>();
+
 /** The real clock, random ids and real waits. */
 export const systemRuntime: Runtime = {
   now: () => new Date(),
@@ -14,5 +17,14 @@ export const systemRuntime: Runtime = {
 };
 
 export function secondsAfter(time: Date, seconds: number): string {
-  return new Date(time.getTime() + Math.min(seconds * 1000, CENTURY_MS)).toISOString();
+  return isoTime(time.getTime() + Math.min(seconds * 1000, CENTURY_MS));
+}
+
+/** A step notes the same few times over and over, and spelling one out is slow. */
+export function isoTime(time: Date | number): string {
+  const ms = typeof time === 'number' ? time : time.getTime();
+  if (spelt.size > MOST_TIMES_KEPT) spelt.clear();
+  const text = spelt.get(ms) ?? new Date(ms).toISOString();
+  spelt.set(ms, text);
+  return text;
 }

@@ -5,7 +5,7 @@ import { isStepEligible, stepStates } from './eligibility.js';
 import { deriveRunPhase, isTerminal } from './run-phase.js';
 import type { Attributed, RunRecord } from './run-record.js';
 import type { CreateRunOptions } from './run-store.js';
-import { secondsAfter } from './runtime.js';
+import { isoTime, secondsAfter } from './runtime.js';
 import { stepGroups } from './step-groups.js';
 import { totalBudgetMs } from './step-timing.js';
 import { type WorkflowError, workflowError } from './workflow-error.js';
@@ -69,7 +69,7 @@ export function applyClaim(
   const claimed = {
     ...run,
     in_progress_steps: [...run.in_progress_steps, step],
-    claims: { ...run.claims, [step]: present({ deadline, token, since: now.toISOString(), holder: claimant }) },
+    claims: { ...run.claims, [step]: present({ deadline, token, since: isoTime(now), holder: claimant }) },
   };
   return { ...claimed, run_phase: deriveRunPhase(claimed) };
 }

@@ -10,7 +10,7 @@ import {
   type RunStore,
   type StampSealResult,
 } from '../engine/run-store.js';
-import { systemRuntime } from '../engine/runtime.js';
+import { isoTime, systemRuntime } from '../engine/runtime.js';
 import { assertSealIntegrity } from '../engine/seal-integrity.js';
 import { applySettlement } from '../engine/settlement/apply-settlement.js';
 import type { SettlementDelta, SettlementResult } from '../engine/settlement/delta.js';
@@ -106,7 +106,7 @@ export class InMemoryStore implements RunStore {
     return run;
   }
 
-  private write(stored: RunRecord, next: RunRecord, updatedAt = this.runtime.now().toISOString()): RunRecord {
+  private write(stored: RunRecord, next: RunRecord, updatedAt = isoTime(this.runtime.now())): RunRecord {
     assertSealIntegrity(stored, next);
     return this.put({ ...next, version: stored.version + 1, updated_at: updatedAt, run_phase: deriveRunPhase(next) });
   }

@@ -13,7 +13,10 @@ export function mapValues<T, U>(
   map: Readonly<Record<string, T>>,
   change: (value: T, key: string) => U,
 ): Record<string, U> {
-  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value, key)]));
+  // Spreading first makes a key named __proto__ an ordinary property, which assignment alone would not.
+  const changed: JsonObject = { ...map };
+  for (const key of Object.keys(changed)) changed[key] = change(changed[key] as T, key);
+  return changed as Record<string, U>;
 }
 
 /** Plain data with every string changed, keys included. Parts in which nothing changes are shared, not copied. */
