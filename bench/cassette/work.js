@@ -4,12 +4,31 @@ const filler = (seed, length) =>
   `Sentence ${seed} of an ordinary text, with "quotes" in it.\n`.repeat(length / 40).slice(0, length);
 const tokenFor = (index) => `tk${Math.imul(index + 1, 2654435761) >>> 0}Zx81kqp0Lm${index}nB7vC5tRe`;
 const EVENT_LENGTH = 100;
+const RECORD_LENGTH = 330;
+
+/** As a REST service lists things: long keys, ids, hashes and URLs, each of which could be base64. */
+function recordOf(id) {
+  const hash = [1, 2, 3, 4, 5].map((round) => (Math.imul(id + round, 2654435761) >>> 0).toString(16)).join('');
+  const url = `https://api.example.com/organizations/${id % 97}/repositories/${id}`;
+  return {
+    id,
+    node_id: btoa(`010:Repository${id}`),
+    head_commit: hash,
+    repository_url: url,
+    collaborators_url: `${url}/collaborators`,
+    last_modified_at: '2026-01-31T09:00:00Z',
+  };
+}
 
 export const requestBody = (index, size) => JSON.stringify({ index, prompt: filler(index, size) });
 
-export function replyTo(index, { size, stream, secrets }) {
-  if (!stream)
-    return JSON.stringify({ index, text: filler(-index, size), ...(secrets && { access_token: tokenFor(index) }) });
+export function replyTo(index, { size, stream, secrets, records }) {
+  if (!stream) {
+    const content = records
+      ? { items: Array.from({ length: size / RECORD_LENGTH }, (_, at) => recordOf(index * size + at)) }
+      : { text: filler(-index, size) };
+    return JSON.stringify({ index, ...content, ...(secrets && { access_token: tokenFor(index) }) });
+  }
   const event = (_, at) => `data: ${JSON.stringify({ at, delta: filler(at, EVENT_LENGTH - 30) })}\n\n`;
   return Array.from({ length: size / EVENT_LENGTH }, event).join('');
 }

@@ -8,12 +8,15 @@ const US = 'realm-replay';
 const KB = 1000;
 const posts = (calls, more) => ({ calls, size: 2 * KB, ...more });
 
+const LISTINGS = { calls: 200, size: 100 * KB, records: true, secrets: true };
+
 const UNTUNED = {
   '20 bodies of 2 MB each way': { calls: 20, size: 2000 * KB },
   'an event stream of 5 MB': { calls: 1, size: 5000 * KB, stream: true },
   '1,000 calls, 50 at a time': posts(1000, { together: 50 }),
   '200 cassettes of 5 calls': posts(5, { cassettes: 200 }),
   '1,000 calls, each with a new secret': posts(1000, { secrets: true }),
+  '200 REST listings of 100 KB, with tokens': LISTINGS,
 };
 
 const bestPeer = (results, measure) => Math.min(...PEERS.map((peer) => results[peer]?.[measure] ?? Infinity));
@@ -62,6 +65,7 @@ export default async function* cassette() {
 
   yield await recordingRow('Recording 1,000 calls', posts(1000));
   yield await recordingRow('Recording 20 bodies of 2 MB each way', { calls: 20, size: 2000 * KB });
+  yield await recordingRow('Recording 200 REST listings of 100 KB, with tokens', LISTINGS);
 
   yield await replayScaling('Replaying 10,000 calls against 1,000', posts(1000), posts(10_000));
   const stream = (size) => ({ calls: 1, size, stream: true });
@@ -79,7 +83,7 @@ async function replayScaling(name, small, large) {
 function recordingRow(name, shape) {
   return withService(shape, async (url) => {
     const contenders = Object.fromEntries([US, ...PEERS].map((tool) => [tool, recordingBy(tool, url, shape)]));
-    return speedRow(name, await race(contenders, 1), 1);
+    return speedRow(name, await race(contenders, 3), 1);
   });
 }
 
