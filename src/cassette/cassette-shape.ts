@@ -44,6 +44,7 @@ const call = fields(
     ),
     failure: fields({ name: TEXT, message: TEXT, code: TEXT, syscall: TEXT }, ['name', 'message']),
     abandoned: flag,
+    late: flag,
     clock: count,
     turn: count,
     afterWaits: count,

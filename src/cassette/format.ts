@@ -63,6 +63,8 @@ export interface Call extends ScopeLabel {
   failure?: Failure;
   /** The client gave up before the reply was complete. */
   abandoned?: true;
+  /** It was made after its step had timed out, so a replay may end without it. */
+  late?: true;
   /** Where the reply moved the clock to, in milliseconds from the scope's `time`. */
   clock?: number;
   /** How many of the scope's replies came before this one. Stored where the code may depend on it. */

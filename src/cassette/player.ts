@@ -11,7 +11,7 @@ import { replayEnvironment } from './replay/replay-environment.js';
 import { ReplaySecrets, type SecretSources } from './replay/replay-secrets.js';
 import { type ReplayContext, ScopeReplay } from './replay/scope-replay.js';
 import { hideRootInRequest } from './root.js';
-import { outsideSession, type Run, type Scope, type SentRequest, type Session } from './session.js';
+import { EMPTY_REPLY, outsideSession, type Run, type Scope, type SentRequest, type Session } from './session.js';
 
 export type { Problem } from './problem.js';
 
@@ -32,8 +32,6 @@ export interface Player {
   /** Ends the replay. Requests that come later are refused. */
   finish(): Promise<Problem[]>;
 }
-
-const EMPTY_REPLY = { status: 204, statusText: 'No Content', headers: [], body: [] };
 
 export async function startReplay(cassette: Cassette, options: ReplayOptions = {}): Promise<Player> {
   const replay = new Replay(cassette, options);
@@ -62,6 +60,7 @@ class Replay {
       settings: options,
       maySkipWaits: !allowHosts?.length && !allowPrograms?.length,
       maskSecrets: (request) => this.secrets.mask(request),
+      hideFragments: (value) => this.secrets.known.withoutFragments(value),
       onProblem: () => options.onProblem?.(),
     };
     for (const [key, { stored, calls }] of groupByScope(cassette)) {
@@ -72,6 +71,7 @@ class Replay {
   sessionFor(scope: Scope): Session {
     const { allowHosts, allowLoopback, ignore } = this.#options;
     const replay = this.#scope(scope);
+    if (scope.limit) replay.keepTo(scope.limit);
     const passesThrough = (url: string): boolean =>
       listsUrl(allowHosts, url) || Boolean(allowLoopback && listsUrl(['localhost'], url));
     const hasRealTime = scope.transcript || allowLoopback;
@@ -96,13 +96,13 @@ class Replay {
         }
         return replay.answer(this.#prepare(plain), signal, scope.onUnanswered);
       },
-      fail: (message) => replay.report({ kind: 'miss', message: this.secrets.cleanText(message) }),
+      fail: (message) => replay.report({ kind: 'miss', message: this.secrets.known.cleanToShow(message) }),
       refuse: (attempt) => {
         const isConnection = attempt.kind === 'connection';
         if (isAllowed(attempt, this.#options)) return undefined;
         if (isConnection && allowLoopback && isLoopback(attempt.host)) return undefined;
         if (isConnection && isListed(ignore, attempt)) return new Error('An ignored host is not reached in replay.');
-        const message = this.secrets.cleanText(describeRefusal(attempt, scope.step !== undefined));
+        const message = this.secrets.known.cleanToShow(describeRefusal(attempt, scope.step !== undefined));
         return replay.report({ kind: attempt.kind, message });
       },
     };

@@ -148,7 +148,7 @@ class Recording {
   throwFaults(cause?: unknown): void {
     for (const { request, fault } of this.#liveCalls()) if (fault) this.#cannotRecord(request, fault);
     if (this.#faults.size > 0)
-      throw new UserError(this.#options.known.cleanText([...this.#faults].join('\n')), { cause });
+      throw new UserError(this.#options.known.cleanToShow([...this.#faults].join('\n')), { cause });
   }
 
   async #send(outgoing: Outgoing, recording: ScopeRecording): Promise<Reply> {
@@ -189,7 +189,7 @@ class Recording {
   /** Notes why the recording must not be saved, since code under test may catch the error that is returned. */
   #fault(message: string): Error {
     this.#faults.add(message);
-    return new UserError(this.#options.known.cleanText(message));
+    return new UserError(this.#options.known.cleanToShow(message));
   }
 
   #liveCalls(): LiveCall[] {

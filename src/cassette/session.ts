@@ -11,8 +11,18 @@ export interface Scope extends ScopeLabel {
   transcript?: boolean | undefined;
   /** With `transcript`: secrets are learnt from the calls, which are then dropped. */
   unstored?: boolean | undefined;
+  limit?: TimeLimit | undefined;
   /** Called in replay when a client is left waiting on a call that it gave up on while recording. */
   onUnanswered?: (() => void) | undefined;
+}
+
+/** How long a scope's code may take. It is not stopped then, so it may go on making calls. */
+export interface TimeLimit {
+  timeoutMs: number;
+  /** Aborted when the time is up. */
+  signal: AbortSignal;
+  /** Ends the time now, for a replay whose clock has passed the limit sooner than the real one. */
+  expire(): void;
 }
 
 export type Run = <T>(scope: Scope, fn: () => T) => T;
@@ -52,6 +62,9 @@ export interface ReplyHead {
 export interface Reply extends ReplyHead {
   body: AsyncIterable<Buffer> | Iterable<Buffer>;
 }
+
+/** What an ignored host answers in replay. */
+export const EMPTY_REPLY: Reply = { status: 204, statusText: 'No Content', headers: [], body: [] };
 
 /** A request as a client sent it, with the means to send it on. */
 export interface Outgoing {

@@ -52,7 +52,7 @@ async function fail(error: unknown, code: number): Promise<void> {
   // Only a fault of our own needs its stack, and a system error explains itself.
   const isExplained = error instanceof UserError || !(error instanceof Error) || 'code' in error;
   const text = isExplained ? messageOf(error) : `${error.stack}`;
-  process.stderr.write(`Error: ${plainText(new Secrets().cleanText(text))}\n`);
+  process.stderr.write(`Error: ${plainText(new Secrets().cleanToShow(text))}\n`);
   await finish(code);
 }
 

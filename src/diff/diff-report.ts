@@ -33,7 +33,7 @@ function withoutSecrets(fixtures: FixtureReport[], root: string): FixtureReport[
   }
   return fixtures.map(({ differences, ...fixture }) => ({
     ...fixture,
-    ...secrets.cleanValue({ error: fixture.error, transcript: fixture.transcript }),
-    differences: differences.map(({ kind, ...content }) => ({ kind, ...secrets.cleanValue(content) })),
+    ...secrets.cleanToShow({ error: fixture.error, transcript: fixture.transcript }),
+    differences: differences.map(({ kind, ...content }) => ({ kind, ...secrets.cleanToShow(content) })),
   }));
 }

@@ -116,12 +116,12 @@ export class ObservedRun {
       this.#now += ms();
     };
     const elapsed = (): number => (hasBudget ? performer.attemptMs(call, Date.now() - started) : 0);
-    call.signal.addEventListener('abort', () =>
+    const onTimeOut = (): void =>
       end(
         () => TIMED_OUT,
         () => call.timeoutMs,
-      ),
-    );
+      );
+    call.signal.addEventListener('abort', onTimeOut);
     try {
       const result = await performer.worker.perform(call);
       end(
@@ -132,6 +132,8 @@ export class ObservedRun {
     } catch (error) {
       end(() => outcomeOfError(error), elapsed);
       throw error;
+    } finally {
+      call.signal.removeEventListener('abort', onTimeOut);
     }
   }
 }

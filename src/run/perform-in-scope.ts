@@ -1,4 +1,5 @@
 import type { Player } from '../cassette/player.js';
+import type { Scope } from '../cassette/session.js';
 import type { StepCall, StepWorker } from '../engine/driver.js';
 import type { Entry } from '../fixture/entries.js';
 
@@ -9,9 +10,15 @@ export function performInScope(
   player: Player,
   recorded: Entry | undefined,
 ): Promise<unknown> {
-  const { step, attempt } = call;
-  const timedOut = recorded?.error?.startsWith(`Step '${step}' timed out after `);
-  return player.run({ step, attempt, ...(timedOut && { onUnanswered: () => call.expire() }) }, () =>
-    worker.perform(call),
-  );
+  const onUnanswered = hasTimedOut(recorded) ? call.expire : undefined;
+  return player.run({ ...scopeOf(call), onUnanswered }, () => worker.perform(call));
+}
+
+/** A cassette keeps its scopes to the end of the run, so one must not hold on to all that its step was given. */
+export function scopeOf({ step, attempt, timeoutMs, signal, expire }: StepCall): Scope {
+  return { step, attempt, limit: { timeoutMs, signal, expire } };
+}
+
+export function hasTimedOut(entry: Entry | undefined): boolean {
+  return entry?.error?.includes(`Step '${entry.step_id}' timed out after `) === true;
 }

@@ -1,4 +1,4 @@
-import { nextTurn } from '../cassette/ambient/real-time.js';
+import { afterRealDelay, nextTurn, REAL } from '../cassette/ambient/real-time.js';
 
 /** Time for a timer that does not keep the process alive, such as that of `AbortSignal.timeout`, to fire. */
 const GRACE_MS = 3000;
@@ -29,15 +29,15 @@ function setTimers(): void {
  * leaving the command to sit out the default hour.
  */
 function expireAfter(ms: number, expire: () => void): () => void {
-  const limit = setTimeout(expire, Math.max(ms, 0)).unref();
-  let grace: NodeJS.Timeout | undefined;
+  const limit = REAL.setTimeout(expire, Math.max(ms, 0)).unref();
+  let cancelGrace: (() => void) | undefined;
   const onIdle = (): void => {
-    grace = setTimeout(expire, GRACE_MS);
+    cancelGrace = afterRealDelay(GRACE_MS, expire);
   };
   process.once('beforeExit', onIdle);
   return () => {
-    clearTimeout(limit);
-    clearTimeout(grace);
+    REAL.clearTimeout(limit);
+    cancelGrace?.();
     process.off('beforeExit', onIdle);
   };
 }

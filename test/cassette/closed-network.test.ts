@@ -199,6 +199,7 @@ describe('a queue that was started before the cassette', () => {
 
     const error = await failureOf(cassette.replay(job));
     expect((error.cause ?? error).message).toMatch(/Refused a request to shop\.test from code outside any cassette/);
+    expect((await cassette.replay(job, { ignore: ['shop.test'] })).status).toBe(204);
     expect(server.requests).toEqual([]);
 
     await cassette.replay(job, { allowHosts: ['shop.test'] });

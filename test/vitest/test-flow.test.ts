@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createShop, passes } from '../helpers/shop.js';
+import { createFlow, createShop, passes } from '../helpers/shop.js';
 import { createTestProject } from './run-vitest.js';
 
 test.each(['forks', 'threads'])(
@@ -26,3 +26,18 @@ test.each(['forks', 'threads'])(
     expect(output).toMatch(/shop > default.*--update.*\+\s+"quote output.fee": 2/s);
   },
 );
+
+test("a step's time limit runs out under fake timers", async () => {
+  const flow = createFlow({ work: { handler: 'work', timeout_seconds: 1 } }, { work: 'return {};' });
+  passes(await flow.run(['record', 'flow']));
+  flow.edit('flow/handlers.js', 'return {};', 'await new Promise(() => {});');
+  const project = createTestProject({
+    ...flow.files('flow', 'fixtures', 'recordings'),
+    'flow.test.js': `import { beforeEach, vi } from 'vitest';
+      import { testFlow } from 'realm-replay/vitest';
+      beforeEach(() => void vi.useFakeTimers());
+      testFlow('flow');`,
+  });
+
+  expect((await project.vitest({})).output).toContain("Step 'work' timed out after 1000ms");
+});

@@ -10,6 +10,8 @@ export class Clock {
   /** Milliseconds since `start`. */
   elapsed = 0;
   reads = 0;
+  /** Hears of each move that a timer or a reply makes. */
+  onMove: ((elapsed: number) => void) | undefined;
   #readsAtLastMove = 0;
 
   constructor(start = REAL.now()) {
@@ -27,5 +29,6 @@ export class Clock {
     if (elapsed <= this.elapsed) return;
     this.elapsed = elapsed;
     this.#readsAtLastMove = this.reads;
+    this.onMove?.(elapsed);
   }
 }

@@ -82,6 +82,6 @@ function numberOf({ path }: ForeignCall): number {
 
 function summaryOf({ request }: ForeignCall, secrets: Secrets): string {
   const { protocol, host, pathname } = new URL(request.url);
-  const address = host === '' ? protocol : secrets.cleanText(`${protocol}//${host}${pathname}`);
+  const address = host === '' ? protocol : secrets.cleanToShow(`${protocol}//${host}${pathname}`);
   return `${request.method.toUpperCase()} ${address.slice(0, LONGEST_SUMMARY)}`;
 }

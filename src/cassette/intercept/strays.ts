@@ -1,7 +1,7 @@
 import { UserError } from '../../support/user-error.js';
 import { addressOf, isLoopback, listsUrl } from '../matching/hosts.js';
 import type { CassetteSettings } from '../rules.js';
-import { currentSession, isStray, type Session, sharedByCopies } from '../session.js';
+import { currentSession, EMPTY_REPLY, isStray, type Session, sharedByCopies } from '../session.js';
 
 /*
  * A queue that was started before a cassette does its jobs outside it, where nothing tells whose they are. They cannot
@@ -18,6 +18,7 @@ const STRAY_SESSION: Session = {
     isLoopback(addressOf(url).host) ||
     [...openReplays].some(({ allowHosts }) => listsUrl(allowHosts, url)),
   async answer({ request }) {
+    if ([...openReplays].some(({ ignore }) => listsUrl(ignore, request.url))) return EMPTY_REPLY;
     const { host } = addressOf(request.url);
     throw new UserError(`Refused a request to ${host} from code outside any cassette, while one is being replayed.`, {
       fix: `If a queue or timer makes it for the test, start that inside the cassette and record again. To let it through, live, list '${host}' under allowHosts (allow_hosts in realm-replay.yaml).`,
@@ -28,8 +29,8 @@ const STRAY_SESSION: Session = {
 };
 
 /** Keeps stray requests from leaving the machine until the function that it returns is called. */
-export function refuseStrays({ allowHosts }: CassetteSettings): () => void {
-  const replay = { allowHosts };
+export function refuseStrays({ allowHosts, ignore }: CassetteSettings): () => void {
+  const replay = { allowHosts, ignore };
   openReplays.add(replay);
   return () => openReplays.delete(replay);
 }

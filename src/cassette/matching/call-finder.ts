@@ -42,6 +42,10 @@ export class CallFinder {
     this.#hasPartial = calls.some(({ request }) => request.partialHeaders);
   }
 
+  get isUsedUp(): boolean {
+    return this.#firstUnused === this.entries.length;
+  }
+
   /** The earliest unused call that matches. */
   find(request: SentRequest): Entry | undefined {
     const next = this.entries[this.#firstUnused];

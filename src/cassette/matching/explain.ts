@@ -47,7 +47,7 @@ export function explain({ label, finder, requests }: Misses, settings: CassetteS
     const message = `${miss}\nThe nearest recorded call, ${summaryOf(entry.call.request)}, ${detail}`;
     return { ...base, kind: 'miss', message, changes, call: entry.call, expected };
   });
-  return problems.concat([...unused].map(({ call }) => describeUnused(call)));
+  return problems.concat([...unused].flatMap(({ call }) => (call.late ? [] : describeUnused(call))));
 }
 
 /** A client that retries makes the same miss several times. */

@@ -26,7 +26,7 @@ export class ScopeRecording {
   #secretsWhenCleaned = 0;
 
   constructor(scope: Scope, earlier: StoredScope | undefined, settings: Settings) {
-    this.timeline = new Timeline(earlier);
+    this.timeline = new Timeline(earlier, scope.limit);
     this.label = { ...labelOf(scope), ...(scope.transcript && { transcript: true }) };
     this.#settings = settings;
     this.#isStored = !scope.unstored;

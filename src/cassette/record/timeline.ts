@@ -3,6 +3,7 @@ import { Chance } from '../ambient/chance.js';
 import { Clock } from '../ambient/clock.js';
 import { REAL } from '../ambient/real-time.js';
 import type { Call, StoredScope, Wait } from '../format.js';
+import type { TimeLimit } from '../session.js';
 
 /** Skipping a shorter timer would save no time. */
 const SHORTEST_WAIT_MS = 20;
@@ -12,7 +13,7 @@ export interface Moment {
   /** Counts from 1. */
   ordinal: number;
   /** The scope's counters when the request was made. */
-  atStart: { reads: number; waits: number; isAlone: boolean };
+  atStart: { reads: number; waits: number; isAlone: boolean; isLate: boolean };
   reply?: { turn: number; reads: number; waits: number; clock: number | undefined };
   waitsAtEnd?: number;
 }
@@ -26,6 +27,7 @@ export class Timeline implements Ambient {
   readonly chance: Chance;
   requests = 0;
   hasOverlap = false;
+  readonly #limit: TimeLimit | undefined;
   readonly #realStart = REAL.now();
   #replies = 0;
   #keepsOrder = false;
@@ -35,7 +37,8 @@ export class Timeline implements Ambient {
   /** The waits up to here were followed by a request or a reply. Later ones have nothing to do with a service. */
   #waitsThatCount = 0;
 
-  constructor({ time, seed }: StoredScope = {}) {
+  constructor({ time, seed }: StoredScope = {}, limit?: TimeLimit) {
+    this.#limit = limit;
     this.clock = new Clock(time === undefined ? undefined : Date.parse(time));
     this.chance = new Chance(seed);
   }
@@ -54,7 +57,7 @@ export class Timeline implements Ambient {
     this.hasOverlap ||= !isAlone;
     this.requests += 1;
     this.#waitsThatCount = this.#waits.length;
-    const atStart = { reads: this.clock.reads, waits: this.#waits.length, isAlone };
+    const atStart = { reads: this.clock.reads, waits: this.#waits.length, isAlone, isLate: this.#hasTimedOut };
     return { ordinal: this.requests, atStart };
   }
 
@@ -89,10 +92,12 @@ export class Timeline implements Ambient {
 
   timingOf({ atStart, reply, waitsAtEnd = 0 }: Moment, wasAnswered: boolean): Partial<Call> {
     if (!reply) return {};
-    const clock = reply.reads < this.clock.reads ? reply.clock : undefined;
+    // A replay must spend the time that the replies took, to run out of it at the same point.
+    const clock = reply.reads < this.clock.reads || this.#hasTimedOut ? reply.clock : undefined;
     const drewSince = (this.#drawsAtOverlap ?? Number.POSITIVE_INFINITY) < this.chance.draws;
     const orderShows = clock !== undefined || drewSince || this.#keepsOrder;
     return {
+      ...(atStart.isLate && { late: true }),
       ...(clock !== undefined && { clock }),
       ...(this.hasOverlap && orderShows && { turn: reply.turn }),
       ...(wasAnswered && reply.waits > atStart.waits && { afterWaits: reply.waits }),
@@ -102,6 +107,10 @@ export class Timeline implements Ambient {
 
   keepOrder(): void {
     this.#keepsOrder = true;
+  }
+
+  get #hasTimedOut(): boolean {
+    return this.#limit?.signal.aborted === true;
   }
 
   stored(): StoredScope {

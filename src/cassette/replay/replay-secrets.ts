@@ -46,8 +46,4 @@ export class ReplaySecrets {
   mask(request: SentRequest): SentRequest {
     return this.known.maskRequest({ ...request, body: bytesOf(request.body) });
   }
-
-  cleanText(text: string): string {
-    return this.known.cleanText(text);
-  }
 }

@@ -6,7 +6,7 @@ import { summaryOf } from '../matching/wording.js';
 import type { Problem } from '../problem.js';
 import { restoreRootInResponse } from '../root.js';
 import type { CassetteSettings } from '../rules.js';
-import type { DirectReply, Reply, SentRequest } from '../session.js';
+import type { DirectReply, Reply, SentRequest, TimeLimit } from '../session.js';
 import { Pacing } from './pacing.js';
 import { directReply, errorOf, isPlain, wireReply } from './replies.js';
 
@@ -15,6 +15,7 @@ export interface ReplayContext {
   settings: CassetteSettings & { root?: string | undefined };
   maySkipWaits: boolean;
   maskSecrets: MaskSecrets;
+  hideFragments<T>(value: T): T;
   onProblem(): void;
 }
 
@@ -29,12 +30,19 @@ export class ScopeReplay {
   readonly #context: ReplayContext;
   readonly #misses: SentRequest[] = [];
   readonly #problems = new Map<string, Problem>();
+  #limit: TimeLimit | undefined;
 
   constructor(stored: StoredScope, calls: Call[], context: ReplayContext) {
     this.pacing = new Pacing(stored, context.maySkipWaits);
     this.#stored = stored;
     this.#finder = new CallFinder(calls, context.settings, context.maskSecrets);
     this.#context = context;
+  }
+
+  /** Waits that replay cuts short still count towards the limit. */
+  keepTo(limit: TimeLimit): void {
+    this.#limit = limit;
+    this.pacing.clock.onMove = (elapsed) => elapsed > limit.timeoutMs && limit.expire();
   }
 
   answerDirectly(request: SentRequest): DirectReply | Promise<DirectReply> | undefined {
@@ -49,6 +57,8 @@ export class ScopeReplay {
 
   async answer(request: SentRequest, signal: AbortSignal, onUnanswered?: () => void): Promise<Reply> {
     const entry = this.#finder.find(request);
+    // Code that has timed out goes on by itself, and the recording ended somewhere along its way.
+    if (!entry && this.#limit?.signal.aborted && this.#finder.isUsedUp) return new Promise(() => {});
     if (!entry) throw this.#miss(request);
     const { call } = entry;
     const ordinal = this.#use(entry, request);
@@ -75,9 +85,10 @@ export class ScopeReplay {
   }
 
   problems(): Problem[] {
-    const { settings, maskSecrets } = this.#context;
+    const { settings, maskSecrets, hideFragments } = this.#context;
     const misses = { label: this.#stored, finder: this.#finder, requests: this.#misses };
-    return [...this.#problems.values(), ...explain(misses, settings, maskSecrets)];
+    const problems = [...this.#problems.values(), ...explain(misses, settings, maskSecrets)];
+    return problems.length > 0 ? hideFragments(problems) : problems;
   }
 
   #use(entry: Entry, request: SentRequest): number {
@@ -88,7 +99,8 @@ export class ScopeReplay {
   #miss(request: SentRequest): Error {
     this.#misses.push(request);
     this.#fail();
-    return new UserError(`The cassette has no reply for ${summaryOf(this.#context.maskSecrets(request))}.`);
+    const { maskSecrets, hideFragments } = this.#context;
+    return new UserError(hideFragments(`The cassette has no reply for ${summaryOf(maskSecrets(request))}.`));
   }
 
   #fail(): void {

@@ -5,7 +5,9 @@ import { type Finder, replaceSpans, type Span } from './spans.js';
 /** What the shortest secret that is searched for takes in base64. */
 const SHORTEST_RUN = 11;
 const BASE64 = new Runs(/[\w+/-]/, SHORTEST_RUN);
-const BASE64_WRAP = /\r?\n(?=[\w+/-])/y;
+/** A line break before `--` belongs to an upload's boundary. */
+const LINE_END = /\r?\n(?!--)/y;
+const BASE64_WRAP = new RegExp(`${LINE_END.source}(?=[\\w+/-])`, 'y');
 const PADDING = /={1,2}/y;
 const WRAP_WIDTHS = new Set([60, 64, 76]);
 
@@ -82,7 +84,9 @@ function findInRun(text: string, run: Run, find: Finder, canonical: boolean): Sp
     const encoded = canonical ? buffer.toString('base64url') : encodeLike(written, buffer, isToken);
     const firstChange = found.reduce((first, span) => Math.min(first, span.start), bytes.length);
     const kept = written.includes('\n') ? 0 : Math.floor(firstChange / 3) * 4;
-    return [{ start: start + kept, end: run.end, text: encoded.slice(kept) }];
+    // Some encoders end a full last line, and a stand-in need not fill it as its secret did.
+    const end = canonical ? endOf(LINE_END, text, run.end) : run.end;
+    return [{ start: start + kept, end, text: encoded.slice(kept) }];
   }
   return [];
 }

@@ -1,4 +1,5 @@
-import { findEncoded } from './encodings.js';
+import { mapStrings } from '../../support/values.js';
+import { findEncoded, spellingsOf } from './encodings.js';
 import { replaceSpans, type Span, withoutOverlaps } from './spans.js';
 import { findMarks } from './stand-ins.js';
 import { TextIndex, WINDOW } from './text-index.js';
@@ -9,8 +10,7 @@ import type { Secret } from './vault.js';
 export interface Fragment {
   /** The variable, or the step and position, that the secret came from. */
   name: string;
-  line: number;
-  column: number;
+  start: number;
   length: number;
 }
 
@@ -34,6 +34,17 @@ export function fragmentFinder(secrets: Iterable<Secret>): (text: string) => Fra
   return (text) => (index.isEmpty ? [] : findFragments(text, index));
 }
 
+/** Plain data with each long piece of a secret replaced by a note of what stood there. */
+export function hideFragments<T>(value: T, secrets: Iterable<Secret>): T {
+  const find = fragmentFinder(secrets);
+  const noteOf = ({ name, start, length }: Fragment): Span => ({
+    start,
+    end: start + length,
+    text: `<${length} characters of the secret ${name}>`,
+  });
+  return mapStrings(value, (text) => replaceSpans(text, find(text).map(noteOf)));
+}
+
 function findFragments(text: string, index: TextIndex<Piece[]>): Fragment[] {
   const names: string[] = [];
   const spans = findEncoded(text, (layer) => {
@@ -54,15 +65,11 @@ function findFragments(text: string, index: TextIndex<Piece[]>): Fragment[] {
     });
     return found;
   });
-  let line = 1;
-  let lineStart = 0;
-  return withoutOverlaps(spans).map(({ start, end, text: tag }) => {
-    for (let at = text.indexOf('\n', lineStart); at !== -1 && at < start; at = text.indexOf('\n', lineStart)) {
-      line += 1;
-      lineStart = at + 1;
-    }
-    return { name: names[numberIn(tag)] ?? 'a secret', line, column: start - lineStart + 1, length: end - start };
-  });
+  return withoutOverlaps(spans).map(({ start, end, text: tag }) => ({
+    name: names[numberIn(tag)] ?? 'a secret',
+    start,
+    length: end - start,
+  }));
 }
 
 function numberIn(tag: string): number {
@@ -76,12 +83,14 @@ function nameOf({ sighting }: Secret): string {
 function indexPieces(secrets: Iterable<Secret>): TextIndex<Piece[]> {
   const index = new TextIndex<Piece[]>();
   for (const secret of secrets) {
-    const core = secret.sighting.isCompound || secret.reach === 'nowhere' ? '' : coreOf(secret.value);
-    for (let offset = 0; core.length >= SHORTEST_RANDOM && offset + WINDOW <= core.length; offset += STRIDE) {
-      const window = core.slice(offset, offset + WINDOW);
-      const pieces = index.get(window) ?? [];
-      if (pieces.length < MOST_SHARING) pieces.push({ secret, core, offset });
-      index.add(window, pieces);
+    if (secret.sighting.isCompound || secret.reach === 'nowhere') continue;
+    for (const core of spellingsOf(coreOf(secret.value))) {
+      for (let offset = 0; core.length >= SHORTEST_RANDOM && offset + WINDOW <= core.length; offset += STRIDE) {
+        const window = core.slice(offset, offset + WINDOW);
+        const pieces = index.get(window) ?? [];
+        if (pieces.length < MOST_SHARING) pieces.push({ secret, core, offset });
+        index.add(window, pieces);
+      }
     }
   }
   return index;
@@ -99,9 +108,11 @@ function fragmentAround(text: string, at: number, { secret, core, offset }: Piec
   const shift = at - offset;
   while (from > 0 && core[from - 1] === text[from - 1 + shift]) from -= 1;
   while (to < core.length && core[to] === text[to + shift]) to += 1;
-  const fragment = core.slice(from, to);
-  const isWordy = /^(?:[A-Za-z]?[a-z]*(?:[ _.-]|$)){1,9}$/.test(fragment) && /[ _.-]/.test(fragment);
-  if (fragment.length < (isWordy ? SHORTEST_WORDY : SHORTEST_RANDOM) || new Set(fragment).size < 5) return undefined;
+  // Spelt in UTF-8, a character counts by its first byte.
+  const fragment = core.slice(from, to).replace(/[\x80-\xbf]/g, '');
+  const isWordy = /^(?:[A-Za-z]?[a-z]*(?:[ +_.-]|$)){1,9}$/.test(fragment) && /[ +_.-]/.test(fragment);
+  if (fragment.length < (isWordy ? SHORTEST_WORDY : SHORTEST_RANDOM) || new Set(core.slice(from, to)).size < 5)
+    return undefined;
   // Made-up keys count, as made-up ids do.
   if (from > 0 && COUNTING.includes(fragment.toLowerCase())) return undefined;
   // An issued token often begins with the public id of what it is for, as Stripe's `pi_…_secret_…` does.

@@ -2,7 +2,7 @@ import type { Exchange, HttpRequest } from '../exchange.js';
 import { compareText } from '../messages.js';
 import type { CassetteSettings } from '../rules.js';
 import { Cleaner } from './cleaner.js';
-import { type Fragment, fragmentFinder } from './fragments.js';
+import { type Fragment, fragmentFinder, hideFragments } from './fragments.js';
 import { Learner } from './learner.js';
 import { Locator } from './locator.js';
 import { Masker } from './masker.js';
@@ -96,6 +96,15 @@ export class Secrets {
 
   cleanValue<T>(value: T): T {
     return this.#cleaner.value(value) as T;
+  }
+
+  /** For what people are shown. A file must keep its fragments, so that they stop it from being saved. */
+  cleanToShow<T>(value: T): T {
+    return this.withoutFragments(this.cleanValue(value));
+  }
+
+  withoutFragments<T>(value: T): T {
+    return hideFragments(value, this.#vault.all());
   }
 
   /** Fields other than the request and the response are kept as they are. */

@@ -35,12 +35,13 @@ interface Spelling {
   convert?: Conversion;
 }
 
-/** Rarer forms, in which only secrets with a name are looked for: hex, UTF-16 of either byte order, and a host name's case. */
+/** Rarer forms, in which only secrets with a name are looked for: hex, UTF-16 of either byte order, and either case. */
 const CONVERSIONS: Conversion[] = [
   (text) => Buffer.from(text).toString('hex'),
   (text) => Buffer.from(text).toString('hex').toUpperCase(),
   (text) => [...text].join('\0'),
   (text) => text.toLowerCase(),
+  (text) => text.toUpperCase(),
 ];
 
 /** In what is sent: all of a header, a path segment, a query value or a JSON string. */

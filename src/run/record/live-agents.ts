@@ -24,7 +24,7 @@ export async function answerLive(question: AgentQuestion, submit: SubmitAnswer, 
   if (!plan.answers.has(step) && !plan.model) {
     if (!host.operator) throw new UserError(missingAnswer(step));
     const definition = plan.flow.definition.steps[step] as StepDefinition;
-    plan.answers.set(step, await askForAnswer(secrets.cleanValue(question), definition, host.operator));
+    plan.answers.set(step, await askForAnswer(secrets.cleanToShow(question), definition, host.operator));
   }
   const given = plan.answers.get(step);
   if (given) {

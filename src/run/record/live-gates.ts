@@ -27,7 +27,7 @@ export async function chooseLive(question: GateQuestion, pass: LivePass): Promis
     return stored.choice;
   }
 
-  const { message, prompt, preview } = secrets.cleanValue(question);
+  const { message, prompt, preview } = secrets.cleanToShow(question);
   const shown = [message, prompt].filter(Boolean).join('\n') || JSON.stringify(preview, null, 2);
   if (host.operator) return host.operator.choose(`Your choice at the gate of '${step}'`, choices, shown);
   const why = stored ? `The choice '${stored.choice}' was made on something else than the gate shows now. ` : '';

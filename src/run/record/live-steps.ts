@@ -3,6 +3,7 @@ import type { StepCall, StepWorker } from '../../engine/driver.js';
 import { UserError } from '../../support/user-error.js';
 import { isAlwaysMocked } from '../flow.js';
 import { enact } from '../outcomes.js';
+import { scopeOf } from '../perform-in-scope.js';
 import { noteHandedOn, refuseForeseenStandIns, refuseStandIns } from './credentials.js';
 import { versionsOf } from './earlier.js';
 import { type LivePass, SpoiltByTrial } from './live-pass.js';
@@ -59,9 +60,7 @@ export async function prepareAttempt(
   }
 
   return async () => {
-    const result = await (isMocked
-      ? worker.perform(call)
-      : recorder.run({ step, attempt }, () => worker.perform(call)));
+    const result = await (isMocked ? worker.perform(call) : recorder.run(scopeOf(call), () => worker.perform(call)));
     secrets.learnValue(asJson(result), step);
     return result;
   };

@@ -60,7 +60,7 @@ export class Models {
       signal: this.#host.signal,
       hideSecrets: (text) => this.#redact(text),
       noteSecrets: (env) => this.#secrets.learnEnvironment(env),
-      progress: (step, text) => this.#host.progress?.stepStatus(step, this.#secrets.cleanText(text)),
+      progress: (step, text) => this.#host.progress?.stepStatus(step, this.#secrets.cleanToShow(text)),
     });
   }
 }

@@ -62,6 +62,8 @@ export function adviceFor(flow: Flow, differences: readonly Difference[]): strin
   const name = refused?.step && (serviceOf(flow, refused.step) ?? handlerOf(flow, refused.step));
   if (name)
     return `'${name}' uses something other than HTTP. To keep its results in the fixture instead, add --allow-writes to the next command, which runs it again, and this to realm-replay.yaml:\n  mock: [${JSON.stringify(name)}]`;
+  if (differences.some(({ expected }) => / timed out after \d+ms/.test(String(expected))))
+    return "A step timed out live for a reason that a replay does not repeat. Raise its 'timeout_seconds'.";
   const paths = [...new Set(differences.flatMap(({ path }) => volatilePath(path) ?? []))].slice(0, MOST_RULES);
   const rules = paths.map((path) => `{ path: ${JSON.stringify(path)} }`).join(', ');
   return `If such a value changes on every run and means nothing, add this to realm-replay.yaml:\n  volatile: [${rules || "{ pattern: '<a regular expression for the value>' }"}]`;

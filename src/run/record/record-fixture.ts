@@ -47,7 +47,7 @@ export async function recordFixture(plan: Plan, host: RecordHost): Promise<Fixtu
     await models.close();
     outcome = refuseEnding(plan, live) ?? (await proveAndSave(session, live));
   } catch (error) {
-    const message = secrets.cleanText(messageOf(error));
+    const message = secrets.cleanToShow(messageOf(error));
     if (!hasStarted) throw new UserError(message);
     outcome = notSaved(plan, message);
   } finally {
@@ -56,7 +56,7 @@ export async function recordFixture(plan: Plan, host: RecordHost): Promise<Fixtu
   }
   host.progress?.runEnded(usage.all);
   if (outcome.status !== 'failed') journal.remove();
-  return secrets.cleanValue({ ...reportHead(flow.definition.id, target.name, target.files.fixture), ...outcome });
+  return secrets.cleanToShow({ ...reportHead(flow.definition.id, target.name, target.files.fixture), ...outcome });
 }
 
 function openSession(plan: Plan, host: RecordHost): RecordingSession {

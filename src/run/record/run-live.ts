@@ -52,7 +52,7 @@ export async function runLive(
       halt.guard(step, async () => {
         if (step !== 'run') usage.of(step).calls += 1;
         if (!isWrite(method)) return;
-        const write = secrets.cleanText(`${method} ${url}`);
+        const write = secrets.cleanToShow(`${method} ${url}`);
         if (step === 'run') await writes.clearAtLoad(write);
         else if (handlerOf(flow, step) !== undefined) await writes.clear(step, write);
       }),
@@ -75,7 +75,7 @@ export async function runLive(
     const { registry, warnings } = await halt.race(
       recorder.run({ step: 'run' }, () => flow.project.loadExtensions(secretValue)),
     );
-    for (const warning of warnings) host.progress?.warn(secrets.cleanText(warning));
+    for (const warning of warnings) host.progress?.warn(secrets.cleanToShow(warning));
     const worker = registryWorker(flow.definition, registry);
     refuseMissingCode(flow, plan.certainSteps, worker);
     onLoaded();
@@ -140,7 +140,7 @@ function livePerformer(pass: LivePass, worker: StepWorker, halt: Halt, checkpoin
       usage.started(step);
     },
     stepEnded: (step, error) => {
-      if (!halt.signal.aborted) usage.ended(step, error && secrets.cleanText(error.message));
+      if (!halt.signal.aborted) usage.ended(step, error && secrets.cleanToShow(error.message));
     },
   };
 }

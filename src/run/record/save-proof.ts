@@ -6,14 +6,14 @@ import type { TestFixture } from '../../fixture/format.js';
 import { cassetteDifferences } from '../../report/cassette-differences.js';
 import type { Difference, FixtureReport } from '../../report/model.js';
 import { compareValues } from '../../support/compare-values.js';
-import { displayPath } from '../../support/paths.js';
 import { readText } from '../../support/read-text.js';
 import { UserError } from '../../support/user-error.js';
 import { reportContext } from '../fixture-report.js';
 import { storedForms } from '../flow.js';
+import { fragmentIn } from '../fragment-in-files.js';
 import { recordingTexts } from '../recording-texts.js';
 import { checkRecording } from '../replay/check-recording.js';
-import { type FileContent, saveTogether } from '../save-together.js';
+import { saveTogether } from '../save-together.js';
 import { unsharedFiles } from '../unshared-files.js';
 import type { RecordingSession } from './live-pass.js';
 import { holdsSecrets } from './newly-secret.js';
@@ -32,7 +32,8 @@ export async function saveProof({ plan, secrets }: RecordingSession, proof: Proo
   const replaced = existsSync(target.files.fixture) ? readText(target.files.fixture) : undefined;
   const texts = recordingTexts(flow, unsharedFiles(flow, target.files), proof, replaced);
   refuseSpelledOut(fixture, secrets);
-  for (const text of texts) refuseFragments(text, secrets);
+  const fragment = fragmentIn(texts, secrets);
+  if (fragment) throw fragment;
   saveTogether(flow.root, texts);
   const before = differences && target.existing?.fixture;
   return { status: 'recorded', differences: differences ?? [], ...reportContext(flow, before, fixture, cassette) };
@@ -67,15 +68,4 @@ function refuseSpelledOut(fixture: TestFixture, secrets: Secrets): void {
       fix: 'Read it from the environment or from ${secret:NAME}. If it is only a dummy key, choose one that appears nowhere else.',
     },
   );
-}
-
-function refuseFragments({ file, content }: FileContent, secrets: Secrets): void {
-  const [fragment] = secrets.fragmentFinder()(content);
-  if (!fragment) return;
-  const above = content.split('\n').slice(0, fragment.line).join('\n');
-  const step = [...above.matchAll(/(?:step_id: |"step": ")([\w.-]+)/g)].at(-1)?.[1];
-  const place = `${displayPath(file)}:${fragment.line}${step ? `, in step '${step}'` : ''}`;
-  throw new UserError(`${fragment.length} characters of the secret ${fragment.name} would be left at ${place}.`, {
-    fix: "Something cut the secret short, such as a 'truncate' filter. Keep the secret out of that text.",
-  });
 }

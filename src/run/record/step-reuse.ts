@@ -10,8 +10,8 @@ import { restoreRoot } from '../../support/portable-root.js';
 import type { MockReply } from '../../testing/mock-replies.js';
 import { partOf } from '../cassette-parts.js';
 import { type Flow, isAlwaysMocked, type StoredForms } from '../flow.js';
-import { enact } from '../outcomes.js';
-import { performInScope } from '../perform-in-scope.js';
+import { enact, TIMED_OUT } from '../outcomes.js';
+import { hasTimedOut, performInScope } from '../perform-in-scope.js';
 import { askedOfCode, storedDetails } from '../run-log.js';
 import { type Earlier, type EarlierStep, versionsOf } from './earlier.js';
 
@@ -90,8 +90,14 @@ async function fromCassette(
   const calls = partOf(version.cassette, call.step, call.attempt);
   // The code keeps the real environment: a client that it builds now may have to make a live call later.
   const player = await startReplay({ ...calls, env: undefined }, { ...flow.config, root: flow.root, known: secrets });
-  const attempt = Promise.resolve().then(() => performInScope(call, worker, player, entry));
-  const timedOut = new Promise<false>((resolve) => call.signal.addEventListener('abort', () => resolve(false)));
+  // A trial that runs out of recorded time leaves the attempt its real time.
+  const trial = new AbortController();
+  const expire = (): void => trial.abort();
+  call.signal.addEventListener('abort', expire);
+  const timedOut = new Promise<false>((resolve) => trial.signal.addEventListener('abort', () => resolve(false)));
+  const attempt = Promise.resolve().then(() =>
+    performInScope({ ...call, signal: trial.signal, expire }, worker, player, entry),
+  );
   const succeeded = await Promise.race([
     attempt.then(
       () => true,
@@ -99,8 +105,12 @@ async function fromCassette(
     ),
     timedOut,
   ]);
+  const ranOut = trial.signal.aborted && !call.signal.aborted;
   const problems = await player.finish();
-  if (problems.length === 0 && (succeeded || version.trusted)) return { outcome: () => attempt, calls };
+  if (problems.length === 0 && (succeeded || version.trusted)) {
+    if (!ranOut) return { outcome: () => attempt, calls };
+    if (hasTimedOut(entry)) return { outcome: () => enact(TIMED_OUT, call), calls };
+  }
   const unused = new Set(problems.flatMap(({ call }) => call ?? []));
   if (unused.size < calls.calls.length) parts.ruledOut.add(version);
   return undefined;

@@ -32,7 +32,7 @@ export async function checkRecording(
 
   const observed = observeWithoutSecrets(replay, raw);
   const differences = judge(flow, fixture, observed, replay, lineOf);
-  return { differences: replay.secrets.known.cleanValue(differences), observed, replay };
+  return { differences: replay.secrets.known.cleanToShow(differences), observed, replay };
 }
 
 /** The run as a fixture that is safe to show, even where the workflow or its code spells out a credential. */

@@ -3,6 +3,7 @@ import type { Difference, FixtureReport } from '../../report/model.js';
 import { groupBy } from '../../support/group-by.js';
 import { readText } from '../../support/read-text.js';
 import type { Flow } from '../flow.js';
+import { fragmentIn } from '../fragment-in-files.js';
 import { recordCommand } from '../next-command.js';
 import { writableCassetteOf } from '../read-recording.js';
 import { recordingTexts } from '../recording-texts.js';
@@ -75,7 +76,10 @@ export async function updateFixture(
   const files = cassetteFile
     ? unsharedFiles(flow, { fixture, cassette: cassetteFile })
     : { fixture, cassette: undefined };
-  saveTogether(flow.root, recordingTexts(flow, files, updated, readText(source.file)));
+  const texts = recordingTexts(flow, files, updated, readText(source.file));
+  const fragment = fragmentIn(texts, verdict.replay.secrets.known);
+  if (fragment) return refuse(fragment.message, { next: undefined });
+  saveTogether(flow.root, texts);
   if (left.length > 0) return stillFailing;
   const { error, next: _, ...context } = report;
   return { ...context, status: 'updated', differences: [...renamings, ...verdict.differences] };

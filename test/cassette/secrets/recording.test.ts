@@ -1,5 +1,6 @@
 import { createHmac, createSign, generateKeyPairSync, randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
+import { inspect } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
@@ -8,6 +9,7 @@ import { withCassette } from '../../../src/cassette/index.js';
 import { exchangeOf } from '../../../src/cassette/messages.js';
 import { createProject } from '../../helpers/project.js';
 import { startServer } from '../../helpers/server.js';
+import { failureOf, newCassette, postJson } from '../helpers.js';
 
 const S = 'Zq8vK2mXw4Lp9RtY7bNc';
 const T = 'h3Gd6FsJ1aUe5WoP0iVx';
@@ -293,4 +295,18 @@ test('a secret planted in any position and encoding is in no file, and the call 
     check,
   );
   await fc.assert(property, { seed: 11, numRuns: 200 });
+});
+
+test("a miss does not show a piece of a secret that is in this machine's environment", async () => {
+  const key = 'Hh5Tt81QqWw3Ee6RrYy9UuIi2Oo';
+  vi.stubEnv('OTHER_TOKEN', key);
+  const server = await startServer(() => ({}));
+  const cassette = newCassette();
+  await cassette.record(() => postJson(server.url, { note: '' }));
+
+  const piece = key.slice(0, -1);
+  const error = await failureOf(cassette.replay(() => postJson(`${server.url}/${piece}`, { note: piece })));
+
+  expect(error.message).toContain('26 characters of the secret OTHER_TOKEN');
+  expect(inspect([error, error.problems], { depth: null })).not.toContain(key.slice(0, 12));
 });

@@ -387,11 +387,21 @@ describe('fragments', () => {
   test('a secret that was cut short is located, in any encoding, and not shown', () => {
     const secrets = new Secrets({}, { API_KEY: S });
     expect(secrets.fragmentFinder()(`one\ntwo ${S.slice(0, 14)}…`)).toEqual([
-      { name: 'API_KEY', line: 2, column: 5, length: 14 },
+      { name: 'API_KEY', start: 8, length: 14 },
     ]);
-    expect(secrets.fragmentFinder()(`\n\n${base64(`key ${S.slice(5)}`)}`)).toMatchObject([
-      { name: 'API_KEY', line: 3 },
-    ]);
+    expect(secrets.fragmentFinder()(`\n\n${base64(`key ${S.slice(5)}`)}`)).toMatchObject([{ name: 'API_KEY' }]);
+  });
+
+  test.each([
+    ['percent-encoded', encodeURIComponent],
+    ['in base64', base64],
+    ['as a form field', (text) => String(new URLSearchParams({ text }))],
+  ])('one with accents and spaces is located %s', (_, encode) => {
+    for (const password of ['Zq7Xv93Lüm2Pw8 Ré4bNc6HsößGa5EhhT0', 'длинный7пароль9для5сервера']) {
+      const find = new Secrets({}, { DB_PASSWORD: password }).fragmentFinder();
+      expect(find(encode(password.slice(0, -1)))).toMatchObject([{ name: 'DB_PASSWORD' }]);
+      expect(find(encode(password.slice(0, 7)))).toEqual([]);
+    }
   });
 
   test("a hint, a stand-in and the id at a token's start are not fragments", () => {
@@ -405,6 +415,16 @@ describe('fragments', () => {
 });
 
 describe('long texts', () => {
+  test('wrapped base64 matches, whether the secret or its stand-in fills the last line', () => {
+    const requestWith = (key, pad) => call({ body: base64(`${'.'.repeat(pad)} ${key}`).replace(/.{76}/g, '$&\r\n') });
+    for (let pad = 60; pad < 120; pad += 1) {
+      const secrets = new Secrets({}, { API_KEY: `${S}${T}` });
+      const stored = secrets.cleanExchange(requestWith(`${S}${T}`, pad)).request;
+      const replayed = requestWith('__secret_api_key__', pad).request;
+      expect(String(secrets.maskRequest(replayed).body)).toBe(String(secrets.maskRequest(stored).body));
+    }
+  });
+
   test('a secret in base64 is found among thousands of ids, wherever it falls', () => {
     const ids = Array.from({ length: 9000 }, (_, index) => `https://api.test/organizations/${1e9 + index}/members`);
     const hidden = [base64(`key=${S}`), `abc${base64(S)}`, `https://h.test/a/${base64(S, 'base64url')}/b`];

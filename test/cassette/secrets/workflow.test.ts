@@ -94,3 +94,29 @@ test('secrets of every shape can be sent, echoed and returned', async () => {
   );
   expect(written).not.toMatch(new RegExp(`${S}|plain-words|w/ord|w%2Ford|k9x2z|481516234248|hunter2x9`));
 });
+
+test('a secret that code cuts short or capitalises is neither shown nor accepted into the fixture', async () => {
+  const handlerWith = (value) =>
+    `export default { handlers: { work: { execute: async () => ({ data: ${value} }) } } };`;
+  const project = createProject({
+    'flow/workflow.yaml': `${WORKFLOW}extensions: ./work.js`,
+    'flow/work.js': handlerWith('{}'),
+  });
+  const env = { OTHER_TOKEN: S };
+  expect((await project.run(['record', 'flow'], env)).code).toBe(0);
+  const committed = project.files('fixtures', 'recordings');
+  const cut = '{ cut: process.env.OTHER_TOKEN.slice(0, -1), loud: process.env.OTHER_TOKEN.toUpperCase() }';
+  project.write({ 'flow/work.js': handlerWith(cut) });
+
+  for (const command of [
+    ['replay', '--reporter', 'json'],
+    ['replay', '--update'],
+    ['record', 'flow'],
+  ]) {
+    const { code, output } = await project.run(command, env);
+    expect(code, output).toBe(1);
+    expect(output).toContain('19 characters of the secret OTHER_TOKEN');
+    expect(output.toLowerCase()).not.toContain(S.slice(0, 12).toLowerCase());
+  }
+  expect(project.files('fixtures', 'recordings')).toEqual(committed);
+});
