@@ -61,32 +61,41 @@ export async function runAttempts(handle: RunHandle, prepared: PreparedStep, wor
 
 /** Never rejects. At the time limit the signal is aborted, but the work is not stopped. */
 export function attemptWithin(
-  { startLimit = startTimer }: Runtime,
+  runtime: Runtime,
   timeoutMs: number,
-  { name, step }: PreparedStep,
+  prepared: PreparedStep,
   attempt: number,
   work: Work,
 ): Promise<AttemptResult> {
   return new Promise((resolve) => {
-    const controller = new AbortController();
-    let ended = false;
-    const end = (result: AttemptResult): void => {
-      ended = true;
-      endLimit();
-      resolve(result);
-    };
-    const expire = (): void => {
-      if (ended) return;
-      const retryable = step.retry?.on_timeout === true && step.idempotent === true;
-      const message = `Step '${name}' timed out after ${timeoutMs}ms`;
-      end({ error: workflowError('STEP_TIMEOUT', message, { stepId: name, retryable }), timedOut: true });
-      controller.abort();
-    };
-    const endLimit = startLimit(Math.min(timeoutMs, LONGEST_TIMER_MS), expire);
-    work({ attempt, signal: controller.signal, timeoutMs, expire }).then(end, (thrown) =>
-      end({ error: asStepError(thrown) }),
-    );
+    const { end, signal, expire } = startAttempt(runtime, timeoutMs, prepared, resolve);
+    work({ attempt, signal, timeoutMs, expire }).then(end, (thrown) => end({ error: asStepError(thrown) }));
   });
+}
+
+/** Apart from the work, so that whoever keeps `expire` does not keep the whole run in memory. */
+function startAttempt(
+  { startLimit = startTimer }: Runtime,
+  timeoutMs: number,
+  { name, step }: PreparedStep,
+  onEnd: (result: AttemptResult) => void,
+): { end(result: AttemptResult): void; signal: AbortSignal; expire(): void } {
+  const controller = new AbortController();
+  let ended = false;
+  const end = (result: AttemptResult): void => {
+    ended = true;
+    endLimit();
+    onEnd(result);
+  };
+  const expire = (): void => {
+    if (ended) return;
+    const retryable = step.retry?.on_timeout === true && step.idempotent === true;
+    const message = `Step '${name}' timed out after ${timeoutMs}ms`;
+    end({ error: workflowError('STEP_TIMEOUT', message, { stepId: name, retryable }), timedOut: true });
+    controller.abort();
+  };
+  const endLimit = startLimit(Math.min(timeoutMs, LONGEST_TIMER_MS), expire);
+  return { end, signal: controller.signal, expire };
 }
 
 /** The timer stays referenced. Otherwise Node would exit, silently, under work that never settles. */
