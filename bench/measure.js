@@ -1,7 +1,7 @@
 // Times whole processes. Contenders take turns, so that a busy moment on the machine slows all of them alike.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -25,7 +25,8 @@ export async function run({ command = process.execPath, args, cwd, env, exitCode
 /** The median time and the peak memory of each contender, as `{ name: { ms, mb } }`. */
 export async function race(contenders, rounds = 5) {
   const results = {};
-  // The first turn reads the peak memory and warms the disk cache. It is not timed.
+  // The first turn reads the peak memory and warms the caches, V8's as a project's own first run would. It is not timed.
+  removeCodeCaches();
   for (const [name, contender] of Object.entries(contenders)) {
     const { stderr } = await run(contender, { NODE_OPTIONS: `--require ${JSON.stringify(PEAK_MEMORY)}` });
     const peaks = [...stderr.matchAll(/peak-kb (\d+)/g)].map(([, kb]) => kb / 1024);
@@ -36,6 +37,11 @@ export async function race(contenders, rounds = 5) {
   }
   const median = (times) => times.sort((a, b) => a - b)[times.length >> 1];
   return Object.fromEntries(Object.entries(results).map(([name, { times, mb }]) => [name, { ms: median(times), mb }]));
+}
+
+export function removeCodeCaches() {
+  const dist = join(CHECKOUT, 'dist');
+  for (const name of readdirSync(dist)) if (name.endsWith('.cache')) rmSync(join(dist, name));
 }
 
 /** A row for a ratio with a goal, `{ atMost }` or `{ atLeast }`. */

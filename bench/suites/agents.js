@@ -39,7 +39,8 @@ export default async function* () {
         // A recording's own start-up varies by more than the small size costs, so only Node's is taken off it.
         const startUp = command === 'record' ? BARE_NODE : least[command];
         const contenders = { startUp, small: small[command], large: large[command] };
-        yield await scalingRow(`${command}: ${name}`, contenders);
+        // The small replay is only a few milliseconds longer than its start-up, which takes many turns to measure.
+        yield await scalingRow(`${command}: ${name}`, contenders, command === 'replay' ? 21 : 3);
       }
     }
   } finally {

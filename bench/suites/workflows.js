@@ -1,8 +1,18 @@
 import { once } from 'node:events';
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { BARE_NODE, BIN, CHECKOUT, race, ratioRow, run, scalingRow, scratchFolder } from '../measure.js';
+import {
+  BARE_NODE,
+  BIN,
+  CHECKOUT,
+  race,
+  ratioRow,
+  removeCodeCaches,
+  run,
+  scalingRow,
+  scratchFolder,
+} from '../measure.js';
 
 const command = (cwd, ...args) => ({ args: [BIN, ...args], cwd });
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
@@ -68,11 +78,6 @@ export default async function* workflows() {
 async function exampleRow(name, replay, env) {
   const results = await race({ node: { ...BARE_NODE, env }, replay: { ...replay, env } }, 21);
   return ratioRow(`${name}, over \`node -e 0\``, results.replay.ms / results.node.ms, { atMost: 3 }, results);
-}
-
-function removeCodeCaches() {
-  const dist = join(CHECKOUT, 'dist');
-  for (const name of readdirSync(dist)) if (name.endsWith('.cache')) rmSync(join(dist, name));
 }
 
 /** Before each turn the handler gets a new warning, so that every fixture has a change to accept. */

@@ -16,8 +16,6 @@ const REPAIR = 'Restore the file from git, or record it again.';
 /** A JSON body starts this far down in the file: the cassette, its calls, a call, a message, its body. */
 const LEVELS_ABOVE_BODY = 5;
 const NOT_IN_A_HEADER = /[\0\r\n]/;
-/** In UTF-8, for one UTF-16 unit of a string. */
-const MOST_BYTES_PER_CHARACTER = 3;
 const BODY_FORMS = ['json', 'events', 'text', 'base64'];
 
 export function emptyCassette(): Cassette {
@@ -55,7 +53,7 @@ export function parseCassette(text: string, file: string): Cassette {
 
 function withinBodyLimit(cassette: Cassette, text: string, file: string): Cassette {
   // No body is larger than its file, so in nearly every cassette none needs measuring.
-  if (text.length * MOST_BYTES_PER_CHARACTER <= BODY_LIMIT.bytes) return cassette;
+  if (Buffer.byteLength(text) <= BODY_LIMIT.bytes) return cassette;
   for (const [index, call] of cassette.calls.entries()) {
     for (const side of ['request', 'response'] as const) {
       if (Buffer.byteLength(contentOf(call[side]?.body)) <= BODY_LIMIT.bytes) continue;

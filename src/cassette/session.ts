@@ -78,7 +78,15 @@ export interface Outgoing {
 export type SentRequest = Omit<HttpRequest, 'body'> & { body: Content };
 
 /** A recorded reply that needs no network machinery: decompressed, and whole or event by event. */
-export interface DirectReply extends ReplyHead {
+export interface DirectReply extends Omit<ReplyHead, 'headers'> {
+  /** The cassette's own copy of a body that is JSON. */
+  json: unknown;
+  /** Made on demand, since most code wants only the JSON. */
+  message(): DirectMessage;
+}
+
+export interface DirectMessage {
+  headers: HeaderPairs;
   body: Content | string[] | null;
 }
 

@@ -174,3 +174,20 @@ test('JSON nested past the limit is refused', async () => {
   const server = await serve(`${'['.repeat(201)}${']'.repeat(201)}`);
   await expect(newCassette().record(() => WAYS_IN.fetch(server.url))).rejects.toThrow('nesting limit, 200');
 });
+
+test("a JSON reply is read once, is the reader's own to change, and keeps its headers", async () => {
+  const text = '{"__proto__":{"a":[1,null]},"toJSON":"x"}';
+  const server = await startServer((_, response) => response.setHeader('content-type', 'application/json').end(text));
+  const { live, replayed } = await recordAndReplay(server, async () => {
+    const response = await fetch(server.url);
+    const copy = response.clone();
+    const first = await response.json();
+    const printed = JSON.stringify(first);
+    first.toJSON = 'changed';
+    const again = await response.json().catch(({ name }) => name);
+    return [printed, again, response.bodyUsed, response.headers.get('content-length'), await copy.text()];
+  });
+
+  expect(replayed).toEqual([text, 'TypeError', true, String(text.length), text]);
+  expect(replayed).toEqual(live);
+});

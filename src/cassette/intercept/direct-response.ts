@@ -1,8 +1,9 @@
+import { jsonCopy } from '../../support/json-copy.js';
 import { chunksOfEvents } from '../bodies/event-chunks.js';
 import { bytesOf } from '../bodies/stored-body.js';
-import type { DirectReply } from '../session.js';
+import type { DirectMessage, DirectReply } from '../session.js';
 
-type Body = NonNullable<DirectReply['body']>;
+type Body = NonNullable<DirectMessage['body']>;
 type Signal = AbortSignal | null | undefined;
 
 /** A `Response` as `fetch` would return it for `url`. */
@@ -58,7 +59,7 @@ class RecordedResponse {
   }
 
   get headers(): Headers {
-    this.#headers ??= new Headers(this.#reply.headers);
+    this.#headers ??= new Headers(this.#reply.message().headers);
     return this.#headers;
   }
 
@@ -71,7 +72,7 @@ class RecordedResponse {
   }
 
   async text(): Promise<string> {
-    const { body } = this.#reply;
+    const { body } = this.#reply.message();
     if (body === null || Buffer.isBuffer(body) || this.#withStream || this.#wasReadAsText)
       return this.#streamed().text();
     this.#signal?.throwIfAborted();
@@ -81,7 +82,11 @@ class RecordedResponse {
   }
 
   async json(): Promise<unknown> {
-    return JSON.parse(await this.text());
+    const { json } = this.#reply;
+    if (json === undefined || this.#withStream || this.#wasReadAsText) return JSON.parse(await this.text());
+    this.#signal?.throwIfAborted();
+    this.#wasReadAsText = true;
+    return jsonCopy(json);
   }
 
   arrayBuffer(): Promise<ArrayBuffer> {
@@ -108,7 +113,7 @@ class RecordedResponse {
 
   #streamed(): Response {
     if (this.#withStream) return this.#withStream;
-    const { body } = this.#reply;
+    const { body } = this.#reply.message();
     this.#withStream = new Response(body === null ? null : streamOf(body, this.#signal), { headers: this.headers });
     if (this.#wasReadAsText) void this.#withStream.body?.cancel();
     return this.#withStream;

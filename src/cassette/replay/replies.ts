@@ -6,7 +6,7 @@ import type { HeaderPairs } from '../exchange.js';
 import type { Call, Failure, StoredResponse } from '../format.js';
 import { hasBody, headerValue, isLineStream, pairsOf } from '../headers.js';
 import type { PortPairs } from '../matching/loopback.js';
-import type { DirectReply, Reply } from '../session.js';
+import type { DirectMessage, DirectReply, Reply } from '../session.js';
 import type { Pacing } from './pacing.js';
 
 /** What a reply needs from the replay that it is part of. */
@@ -31,13 +31,18 @@ export function isPlain(call: Call): call is Call & { response: StoredResponse }
 
 export function directReply(method: string, response: StoredResponse, ports: PortPairs): DirectReply {
   const { status, statusText = '', body } = response;
+  const json = body && 'json' in body && hasBody(method, status) ? body.json : undefined;
+  let message: DirectMessage | undefined;
+  return { status, statusText, json, message: () => (message ??= directMessage(method, response, ports)) };
+}
+
+function directMessage(method: string, response: StoredResponse, ports: PortPairs): DirectMessage {
   const headers = headersOf(response, ports);
-  if (!hasBody(method, status)) return { status, statusText, headers, body: null };
+  if (!hasBody(method, response.status)) return { headers, body: null };
   const events = eventsOf(response, headers);
-  const content = events && !('content-length' in response.headers) ? '' : contentOf(body);
+  const content = events && !('content-length' in response.headers) ? '' : contentOf(response.body);
   // As `fetch` does live, this gives a compressed reply decoded, under the headers that it was sent with.
-  const agreeing = isCompressed(headers) ? headers : withLength(headers, content);
-  return { status, statusText, headers: agreeing, body: events ?? content };
+  return { headers: isCompressed(headers) ? headers : withLength(headers, content), body: events ?? content };
 }
 
 /** The reply as it came over the network, down to its compression and the way it ended. */
