@@ -20,7 +20,7 @@ export default async function* fixturesAndPeers() {
     for (const tool of ['useCassettes', ...PEERS]) recorded[tool] = await recordedTests(tool, url);
     return recorded;
   });
-  const results = await race(contenders, 3);
+  const results = await race(contenders, 9);
   const peers = Object.fromEntries(PEERS.map((peer) => [peer, results[peer]]));
   const best = Math.min(...PEERS.map((peer) => results[peer].ms));
   for (const name of Object.keys(WORKFLOWS)) {
