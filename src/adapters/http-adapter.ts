@@ -58,9 +58,6 @@ function authHeader({ type, token, header_name }: NonNullable<HttpAdapterConfig[
 
 /** A later source wins, however it capitalises the name. */
 function mergeHeaders(sources: unknown[]): Record<string, string> {
-  const headers: Record<string, string> = {};
-  for (const source of sources.filter(isObject)) {
-    for (const name of Object.keys(source)) headers[name.toLowerCase()] = String(source[name]);
-  }
-  return headers;
+  const entries = sources.filter(isObject).flatMap((source) => Object.entries(source));
+  return Object.fromEntries(entries.map(([name, value]) => [name.toLowerCase(), String(value)]));
 }

@@ -116,7 +116,7 @@ function withoutFinalNewline(pieces: Piece[]): Piece[] {
   const oneSided = ends.some((end) => end !== undefined && !end.text.endsWith('\n'));
   return pieces.map((piece) => {
     if (!ends.includes(piece) || (piece.kind === 'same' && ends[0] !== ends[1])) return piece;
-    const text = oneSided ? piece.text.replace(/\u21b5?\n$/, '↵') : piece.text.replace(/\r?\n$/, '');
+    const text = oneSided ? piece.text.replace(/↵?\n$/, '↵') : piece.text.replace(/\r?\n$/, '');
     return { kind: piece.kind, text };
   });
 }

@@ -1,5 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
+import { renderHtml } from '../../src/report/html/page.js';
 import { parseReporters, printReport } from '../../src/report/reporters.js';
 import { createProject } from '../helpers/project.js';
 import { ACTIVE_TEXT, fixture, promptChange, replayOf, reportFullOf } from './samples.js';
@@ -66,4 +67,10 @@ test('JSON parses back exactly, with the annotation kept apart from it', async (
   expect(JSON.parse(stdout)).toEqual(report);
   expect(stderr).toMatch(/^::error .*\n$/);
   expect(stdout + stderr).not.toMatch(/[^\P{Cc}\n]|\u202e|##\[/u);
+});
+
+test('the HTML report names the other fixtures that have the same change', () => {
+  const html = renderHtml(replayOf(...['a', 'b'].map((name) => fixture(name, [promptChange('x y', 'x z')]))));
+  expect(html).toContain('The same change is in “b”.');
+  expect(html).toContain('Shown in full under “a”');
 });

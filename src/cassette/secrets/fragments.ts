@@ -19,6 +19,8 @@ interface Piece {
   /** The part of the secret that is worth guarding, and where in it the indexed window lies. */
   core: string;
   offset: number;
+  /** Whether `core` is another spelling of that part. */
+  isRespelt: boolean;
 }
 
 const COUNTING = '0123456789abcdefghijklmnopqrstuvwxyz0123456789 01234567890abcdefghijklmnopqrstuvwxyz1234567890';
@@ -84,11 +86,12 @@ function indexPieces(secrets: Iterable<Secret>): TextIndex<Piece[]> {
   const index = new TextIndex<Piece[]>();
   for (const secret of secrets) {
     if (secret.sighting.isCompound || secret.reach === 'nowhere') continue;
-    for (const core of spellingsOf(coreOf(secret.value))) {
+    const original = coreOf(secret.value);
+    for (const core of spellingsOf(original)) {
       for (let offset = 0; core.length >= SHORTEST_RANDOM && offset + WINDOW <= core.length; offset += STRIDE) {
         const window = core.slice(offset, offset + WINDOW);
         const pieces = index.get(window) ?? [];
-        if (pieces.length < MOST_SHARING) pieces.push({ secret, core, offset });
+        if (pieces.length < MOST_SHARING) pieces.push({ secret, core, offset, isRespelt: core !== original });
         index.add(window, pieces);
       }
     }
@@ -103,16 +106,16 @@ function coreOf(value: string): string {
   return /@[\w-]+\.[a-z]/.test(value) ? '' : value.slice(publicPrefixOf(value).length);
 }
 
-function fragmentAround(text: string, at: number, { secret, core, offset }: Piece): Span | undefined {
+function fragmentAround(text: string, at: number, { secret, core, offset, isRespelt }: Piece): Span | undefined {
   let [from, to] = [offset, offset + WINDOW];
   const shift = at - offset;
   while (from > 0 && core[from - 1] === text[from - 1 + shift]) from -= 1;
   while (to < core.length && core[to] === text[to + shift]) to += 1;
-  // Spelt in UTF-8, a character counts by its first byte.
-  const fragment = core.slice(from, to).replace(/[\x80-\xbf]/g, '');
-  const isWordy = /^(?:[A-Za-z]?[a-z]*(?:[ +_.-]|$)){1,9}$/.test(fragment) && /[ +_.-]/.test(fragment);
-  if (fragment.length < (isWordy ? SHORTEST_WORDY : SHORTEST_RANDOM) || new Set(core.slice(from, to)).size < 5)
-    return undefined;
+  const written = core.slice(from, to);
+  // In another spelling a plus may be a space, and a character in UTF-8 counts by its first byte.
+  const fragment = isRespelt ? written.replaceAll('+', ' ').replace(/[\x80-\xbf]/g, '') : written;
+  const isWordy = /^(?:[A-Za-z]?[a-z]*(?:[ _.-]|$)){1,9}$/.test(fragment) && /[ _.-]/.test(fragment);
+  if (fragment.length < (isWordy ? SHORTEST_WORDY : SHORTEST_RANDOM) || new Set(written).size < 5) return undefined;
   // Made-up keys count, as made-up ids do.
   if (from > 0 && COUNTING.includes(fragment.toLowerCase())) return undefined;
   // An issued token often begins with the public id of what it is for, as Stripe's `pi_…_secret_…` does.

@@ -22,7 +22,7 @@ export function overviewItem({ id, difference, fixtures }: NumberedChange): Mark
 /** A change with its diff, side by side. */
 export function changeInFull({ id, difference, fixtures }: NumberedChange): Markup {
   const rows = rowsOf(difference, ROOM);
-  const others = fixtures.slice(1).map(({ name }) => `“${shorten(name, 100)}&rdquo;`);
+  const others = fixtures.slice(1).map(({ name }) => `“${shorten(name, 100)}”`);
   const oneSided = difference.expected === undefined || difference.actual === undefined;
   return markup`<article class="change" id="${id}" data-change="${id}" data-kind="${difference.kind}" tabindex="-1">
 <h3>${kindBadge(difference)}${place(difference)}${difference.stale && markup`<span class="badge stale">needs a new recording</span>`}</h3>
@@ -37,7 +37,7 @@ export function changeInBrief({ id, difference, fixtures }: NumberedChange): Mar
   return markup`<article class="change" data-change="${id}" data-kind="${difference.kind}">
 <h3>${kindBadge(difference)}${place(difference)}</h3>
 <p>${firstLine(difference.message)} ${glimpse(difference)}</p>
-<p><a href="#${id}">Shown in full under &ldquo;${shorten(fixtures[0]?.name ?? '', 100)}”</a></p>
+<p><a href="#${id}">Shown in full under “${shorten(fixtures[0]?.name ?? '', 100)}”</a></p>
 </article>\n`;
 }
 

@@ -404,6 +404,12 @@ describe('fragments', () => {
     }
   });
 
+  test('words joined by plus signs are a fragment, unless the signs stand for spaces', () => {
+    const fragmentsOf = (password) => new Secrets({}, { DB_PASSWORD: password }).fragmentFinder()('blue+house+tree');
+    expect(fragmentsOf('blue+house+tree+9X')).toHaveLength(1);
+    expect(fragmentsOf('blue house tree 9X')).toEqual([]);
+  });
+
   test("a hint, a stand-in and the id at a token's start are not fragments", () => {
     const secrets = new Secrets({}, { STRIPE_SECRET_KEY: 'stripe_secret_key_123', A_TOKEN: 'tok_1234567890abcdef' });
     const { text } = record(
