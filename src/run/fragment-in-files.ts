@@ -6,9 +6,8 @@ import type { FileContent } from './save-together.js';
 
 /** Why these files must not be saved, if a long piece of a secret is left in one. */
 export function fragmentIn(files: readonly FileContent[], secrets: Secrets): UserError | undefined {
-  const findFragments = secrets.fragmentFinder();
   for (const { file, content } of files) {
-    const [fragment] = findFragments(content);
+    const [fragment] = secrets.findFragments(content);
     if (!fragment) continue;
     const line = lineAt(content, fragment.start);
     const step = [...content.slice(0, fragment.start).matchAll(/(?:step_id: |"step": ")([\w.-]+)/g)].at(-1)?.[1];

@@ -20,11 +20,10 @@ export function cleanCall(exchange: Exchange, secrets: Secrets, root?: string): 
 /** Throws if a long piece of a secret is left, as when a template has cut one short. */
 export function refuseFragments({ calls, ...settings }: Cassette, secrets: Secrets): void {
   if (secrets.count === 0) return;
-  const findFragments = secrets.fragmentFinder();
   const describe = (value: unknown, place: string): string[] =>
-    findFragments(JSON.stringify(value ?? null)).map(
-      ({ name, length }) => `  ${length} characters of ${name}, in ${place}`,
-    );
+    secrets
+      .findFragments(JSON.stringify(value ?? null))
+      .map(({ name, length }) => `  ${length} characters of ${name}, in ${place}`);
   const inCalls = calls.flatMap((call, index) => {
     const { step, request, response, failure } = call;
     const title = `call ${index + 1} (${request.method}${step === undefined ? '' : `, step ${step}`})`;

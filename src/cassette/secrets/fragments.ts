@@ -4,7 +4,7 @@ import { replaceSpans, type Span, withoutOverlaps } from './spans.js';
 import { findMarks } from './stand-ins.js';
 import { TextIndex, WINDOW } from './text-index.js';
 import { publicPrefixOf } from './token-shapes.js';
-import type { Secret } from './vault.js';
+import type { Secret, Vault } from './vault.js';
 
 /** A piece of a secret that is still in a text. Nothing in it shows the secret. */
 export interface Fragment {
@@ -31,20 +31,29 @@ const STRIDE = SHORTEST_RANDOM - WINDOW + 1;
 /** Tokens of one issuer can share their start; a few of them are enough to recognise it by. */
 const MOST_SHARING = 8;
 
-export function fragmentFinder(secrets: Iterable<Secret>): (text: string) => Fragment[] {
-  const index = indexPieces(secrets);
-  return (text) => (index.isEmpty ? [] : findFragments(text, index));
+/** Finds the long pieces of the vault's secrets. Its index serves every search until those secrets change. */
+export class Fragments {
+  readonly #vault: Vault;
+  #indexed: { revision: number; index: TextIndex<Piece[]> } | undefined;
+
+  constructor(vault: Vault) {
+    this.#vault = vault;
+  }
+
+  find(text: string): Fragment[] {
+    const { revision } = this.#vault;
+    if (this.#indexed?.revision !== revision) this.#indexed = { revision, index: indexPieces(this.#vault.all()) };
+    return this.#indexed.index.isEmpty ? [] : findFragments(text, this.#indexed.index);
+  }
+
+  /** Plain data with each piece replaced by a note of what stood there. */
+  hide<T>(value: T): T {
+    return mapStrings(value, (text) => replaceSpans(text, this.find(text).map(noteOf)));
+  }
 }
 
-/** Plain data with each long piece of a secret replaced by a note of what stood there. */
-export function hideFragments<T>(value: T, secrets: Iterable<Secret>): T {
-  const find = fragmentFinder(secrets);
-  const noteOf = ({ name, start, length }: Fragment): Span => ({
-    start,
-    end: start + length,
-    text: `<${length} characters of the secret ${name}>`,
-  });
-  return mapStrings(value, (text) => replaceSpans(text, find(text).map(noteOf)));
+function noteOf({ name, start, length }: Fragment): Span {
+  return { start, end: start + length, text: `<${length} characters of the secret ${name}>` };
 }
 
 function findFragments(text: string, index: TextIndex<Piece[]>): Fragment[] {

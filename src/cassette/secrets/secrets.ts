@@ -2,7 +2,7 @@ import type { Exchange, HttpRequest } from '../exchange.js';
 import { compareText } from '../messages.js';
 import type { CassetteSettings } from '../rules.js';
 import { Cleaner } from './cleaner.js';
-import { type Fragment, fragmentFinder, hideFragments } from './fragments.js';
+import { type Fragment, Fragments } from './fragments.js';
 import { Learner } from './learner.js';
 import { Locator } from './locator.js';
 import { Masker } from './masker.js';
@@ -18,6 +18,7 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 /** The secrets of one recording or replay. Learn from everything first, then clean, then ask for the stand-ins. */
 export class Secrets {
   readonly #vault = new Vault();
+  readonly #fragments = new Fragments(this.#vault);
   readonly #learner: Learner;
   readonly #cleaner: Cleaner;
   readonly #masker: Masker;
@@ -104,7 +105,7 @@ export class Secrets {
   }
 
   withoutFragments<T>(value: T): T {
-    return hideFragments(value, this.#vault.all());
+    return this.#fragments.hide(value);
   }
 
   /** Fields other than the request and the response are kept as they are. */
@@ -146,9 +147,9 @@ export class Secrets {
     this.#vault.add(key, { origin: 'secret', label: standIn }).standIn = standIn;
   }
 
-  /** Finds the long pieces of the secrets known so far that are left in a cleaned text. */
-  fragmentFinder(): (text: string) => Fragment[] {
-    return fragmentFinder(this.#vault.all());
+  /** The long pieces of secrets that are left in a cleaned text. */
+  findFragments(text: string): Fragment[] {
+    return this.#fragments.find(text);
   }
 }
 

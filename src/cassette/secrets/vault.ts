@@ -62,6 +62,8 @@ export class Vault {
   readonly #publicWords = new Set<string>();
   readonly #unreadTexts: (() => string)[] = [];
   #unnamed: Secret[] = [];
+  /** Goes up whenever a secret is added, or is known by another sighting. */
+  revision = 0;
 
   get(value: string): Secret | undefined {
     return this.#secrets.get(value);
@@ -82,11 +84,15 @@ export class Vault {
   add(value: string, sighting: Sighting, reach = reachOf(value)): Secret {
     const known = this.#secrets.get(value);
     if (known) {
-      if (known.standIn === undefined && precedes(sighting, known.sighting)) known.sighting = sighting;
+      if (known.standIn === undefined && precedes(sighting, known.sighting)) {
+        known.sighting = sighting;
+        this.revision += 1;
+      }
       return known;
     }
     const secret: Secret = { value, sighting, reach };
     this.#secrets.set(value, secret);
+    this.revision += 1;
     this.#unnamed.push(secret);
     this.addSpelling(value, secret);
     return secret;

@@ -102,7 +102,7 @@ export class Journal {
 
   /** Of a step that holds a piece of a secret, only the fact that it ended is kept. */
   #withoutFragments(line: JournalLine): JournalLine[] {
-    if (this.#secrets.fragmentFinder()(JSON.stringify(line)).length === 0) return [line];
+    if (this.#secrets.findFragments(JSON.stringify(line)).length === 0) return [line];
     if ('sending' in line) return [{ step: line.step, sending: 'a request' }];
     return 'entries' in line ? [{ step: line.step, entries: [] }] : [];
   }

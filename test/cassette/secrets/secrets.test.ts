@@ -89,7 +89,7 @@ describe('credential positions', () => {
     const scope = '20270104/us-east-1/s3/aws4_request';
     const { text } = record({ url: `/?X-Amz-Credential=${S}/${scope}`, reply: `<Scope>${scope}</Scope>` }, secrets);
     expect(text).not.toContain(S);
-    expect(secrets.fragmentFinder()(text)).toEqual([]);
+    expect(secrets.findFragments(text)).toEqual([]);
   });
 
   test('a short secret stays where it is only a word', () => {
@@ -386,10 +386,8 @@ describe('matching', () => {
 describe('fragments', () => {
   test('a secret that was cut short is located, in any encoding, and not shown', () => {
     const secrets = new Secrets({}, { API_KEY: S });
-    expect(secrets.fragmentFinder()(`one\ntwo ${S.slice(0, 14)}…`)).toEqual([
-      { name: 'API_KEY', start: 8, length: 14 },
-    ]);
-    expect(secrets.fragmentFinder()(`\n\n${base64(`key ${S.slice(5)}`)}`)).toMatchObject([{ name: 'API_KEY' }]);
+    expect(secrets.findFragments(`one\ntwo ${S.slice(0, 14)}…`)).toEqual([{ name: 'API_KEY', start: 8, length: 14 }]);
+    expect(secrets.findFragments(`\n\n${base64(`key ${S.slice(5)}`)}`)).toMatchObject([{ name: 'API_KEY' }]);
   });
 
   test.each([
@@ -398,14 +396,21 @@ describe('fragments', () => {
     ['as a form field', (text) => String(new URLSearchParams({ text }))],
   ])('one with accents and spaces is located %s', (_, encode) => {
     for (const password of ['Zq7Xv93Lüm2Pw8 Ré4bNc6HsößGa5EhhT0', 'длинный7пароль9для5сервера']) {
-      const find = new Secrets({}, { DB_PASSWORD: password }).fragmentFinder();
-      expect(find(encode(password.slice(0, -1)))).toMatchObject([{ name: 'DB_PASSWORD' }]);
-      expect(find(encode(password.slice(0, 7)))).toEqual([]);
+      const secrets = new Secrets({}, { DB_PASSWORD: password });
+      expect(secrets.findFragments(encode(password.slice(0, -1)))).toMatchObject([{ name: 'DB_PASSWORD' }]);
+      expect(secrets.findFragments(encode(password.slice(0, 7)))).toEqual([]);
     }
   });
 
+  test('a secret that is learnt after one search counts in the next', () => {
+    const secrets = new Secrets({}, { API_KEY: S });
+    expect(secrets.findFragments(T.slice(1))).toEqual([]);
+    secrets.addNamed('OTHER_KEY', T);
+    expect(secrets.findFragments(T.slice(1))).toMatchObject([{ name: 'OTHER_KEY' }]);
+  });
+
   test('words joined by plus signs are a fragment, unless the signs stand for spaces', () => {
-    const fragmentsOf = (password) => new Secrets({}, { DB_PASSWORD: password }).fragmentFinder()('blue+house+tree');
+    const fragmentsOf = (password) => new Secrets({}, { DB_PASSWORD: password }).findFragments('blue+house+tree');
     expect(fragmentsOf('blue+house+tree+9X')).toHaveLength(1);
     expect(fragmentsOf('blue house tree 9X')).toEqual([]);
   });
@@ -416,7 +421,7 @@ describe('fragments', () => {
       { reply: { id: `pi_${S}`, client_secret: `pi_${S}_secret_${T}`, hint: T.slice(-4) } },
       secrets,
     );
-    expect(secrets.fragmentFinder()(`${text} msg-1234567890abcdef __secret_stripe_secret_key__`)).toEqual([]);
+    expect(secrets.findFragments(`${text} msg-1234567890abcdef __secret_stripe_secret_key__`)).toEqual([]);
   });
 });
 
