@@ -4,7 +4,7 @@ import type { StepDefinition, WorkflowDefinition } from '../workflow/definition.
 import { resourcesOf } from './resources.js';
 import { isTerminal } from './run-phase.js';
 import type { RunRecord, SkipDetail } from './run-record.js';
-import { type NamedStep, stepGroups } from './step-groups.js';
+import { isClaimable, type NamedStep, stepGroups } from './step-groups.js';
 import { hasEnded, judgeTrigger, type StepState } from './trigger-rules.js';
 
 /** The auto and agent steps that may start now, in the order of their declaration. */
@@ -64,10 +64,6 @@ function eligible(run: RunRecord, candidates: NamedStep[]): string[] {
   if (candidates.length === 0 || isTerminal(run) || run.pending_gate) return [];
   const view = new RunView(run);
   return candidates.filter(([name, step]) => !view.states.has(name) && view.isReady(step)).map(([name]) => name);
-}
-
-function isClaimable(step: StepDefinition): boolean {
-  return step.execution !== 'guard' && step.execution !== 'finalizer';
 }
 
 /** Indexes a run once, so that a scan costs no more than the steps and dependencies that it looks at. */

@@ -20,11 +20,17 @@ export function stepGroups({ steps }: WorkflowDefinition): StepGroups {
   if (known) return known;
   const groups: StepGroups = { claimable: [], guards: [], work: [], finalizers: [] };
   for (const name of Object.keys(steps)) {
-    const named: NamedStep = [name, steps[name] as StepDefinition];
-    const { execution } = named[1];
-    groups[execution === 'finalizer' ? 'finalizers' : 'work'].push(named);
-    if (execution !== 'finalizer') groups[execution === 'guard' ? 'guards' : 'claimable'].push(named);
+    const step = steps[name] as StepDefinition;
+    const named: NamedStep = [name, step];
+    if (isClaimable(step)) groups.claimable.push(named);
+    if (step.execution === 'guard') groups.guards.push(named);
+    if (step.execution === 'finalizer') groups.finalizers.push(named);
+    else groups.work.push(named);
   }
   if (Object.isFrozen(steps)) groupsOfFrozen.set(steps, groups);
   return groups;
+}
+
+export function isClaimable(step: StepDefinition): boolean {
+  return step.execution !== 'guard' && step.execution !== 'finalizer';
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CassetteSettings } from '../cassette/rules.js';
 import { RULE_FORMS, ruleFault } from '../cassette/settings.js';
-import { fields, NAME } from '../support/common-shapes.js';
+import { fields, listOf, NAME } from '../support/common-shapes.js';
 import { refuseProblems, type Shape } from '../support/shape.js';
 import { UserError } from '../support/user-error.js';
 import { readSettings } from './settings-file.js';
@@ -33,14 +33,14 @@ export const CONFIG_SCHEMA: Shape = {
     provider: { type: 'string', enum: ['openai', 'anthropic'], description: 'The model provider to record with.' },
     model: { ...NAME, description: 'The model to record with. Replay fails when a recording used another.' },
     base_url: { type: 'string', pattern: '^https?://\\S+$', description: "The URL of the provider's API." },
-    mock: listOf(NAME, 'Services and handlers that use something other than HTTP. They do not run in replay.'),
-    secrets: listOf(NAME, 'Names of more environment variables that hold secrets.'),
-    volatile: listOf(RULE, 'Changing values, masked on both sides before matching and hashing.'),
-    redact: listOf(RULE, 'Values, such as personal data, to treat as secrets.'),
-    match_headers: listOf(NAME, 'More request headers to compare.'),
-    ignore: listOf(HOST, 'Hosts that are live while recording, never stored, and get an empty 204 in replay.'),
-    allow_hosts: listOf(HOST, 'Hosts that always pass through.'),
-    allow_programs: listOf(NAME, 'Child processes and workers that may start in replay.'),
+    mock: describedList(NAME, 'Services and handlers that use something other than HTTP. They do not run in replay.'),
+    secrets: describedList(NAME, 'Names of more environment variables that hold secrets.'),
+    volatile: describedList(RULE, 'Changing values, masked on both sides before matching and hashing.'),
+    redact: describedList(RULE, 'Values, such as personal data, to treat as secrets.'),
+    match_headers: describedList(NAME, 'More request headers to compare.'),
+    ignore: describedList(HOST, 'Hosts that are live while recording, never stored, and get an empty 204 in replay.'),
+    allow_hosts: describedList(HOST, 'Hosts that always pass through.'),
+    allow_programs: describedList(NAME, 'Child processes and workers that may start in replay.'),
   },
 };
 
@@ -65,8 +65,8 @@ export function loadConfig(root: string): Config {
   return { mock: [], ...Object.fromEntries(Object.entries(settings).map(([key, value]) => [camelCase(key), value])) };
 }
 
-function listOf(items: Shape, description: string): Shape {
-  return { type: 'array', items, description };
+function describedList(items: Shape, description: string): Shape {
+  return { ...listOf(items), description };
 }
 
 function camelCase(key: string): string {

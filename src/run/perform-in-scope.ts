@@ -20,5 +20,10 @@ export function scopeOf({ step, attempt, timeoutMs, signal, expire }: StepCall):
 }
 
 export function hasTimedOut(entry: Entry | undefined): boolean {
-  return entry?.error?.includes(`Step '${entry.step_id}' timed out after `) === true;
+  return isTimeOutOf(entry?.step_id, entry?.error);
+}
+
+/** A fixture keeps only an error's message, so that is what tells a time-out. */
+export function isTimeOutOf(step: string | undefined, error: unknown): boolean {
+  return typeof error === 'string' && error.includes(`Step '${step}' timed out after `);
 }

@@ -63,3 +63,12 @@ test('a call that is made after the time-out is still compared', async () => {
 
   fails(await replay(), 1, /\/2 was never recorded/);
 });
+
+test('a time-out that only the live run has is not saved, and the advice is to raise the limit', async () => {
+  const slowOnce = `globalThis.slowUntil ??= performance.now() + 1100;
+    while (performance.now() < globalThis.slowUntil);
+    await sleep(20)`;
+  const { record } = await limitedFlow(1, slowOnce);
+
+  fails(await record('--expect', 'failed'), 1, /Raise its 'timeout_seconds'/);
+});

@@ -9,12 +9,9 @@ import { followIntoOwnServers } from './own-servers.js';
 import { guardPrograms } from './programs.js';
 import { interceptGlobalDispatcher, interceptUndici } from './undici.js';
 
-let refresh: (() => void) | undefined;
-
 /** Runs `fn` as code under test, with every way out of the process watched. */
 export function runIntercepted<T>(session: Session, fn: () => T): T {
-  refresh ??= outsideSession(() => sharedByCopies('interception', install));
-  outsideSession(refresh);
+  outsideSession(() => sharedByCopies('interception', install)());
   return inSession(session, fn);
 }
 
@@ -27,11 +24,11 @@ function install(): () => void {
   guardPrograms();
   const repeated = [interceptTime(), interceptChance(), interceptEnvironment()];
   repeated.push(interceptFetch, interceptGlobalDispatcher, guardOpenHttp2Sessions);
-  const repeat = (): void => {
+  const refresh = (): void => {
     for (const step of repeated) step();
   };
-  repeat();
+  refresh();
   // Without this, `import { spawnSync } from 'node:child_process'` keeps the function from before the patch.
   process.getBuiltinModule('node:module').syncBuiltinESMExports();
-  return repeat;
+  return refresh;
 }

@@ -4,7 +4,7 @@ import type { RunFence, TraceFence } from '../../stores/fence.js';
 import { FENCED_FUNCTIONS, type TraceBufferStore, type TraceEntry } from '../../stores/trace-buffer-store.js';
 import { errorCodeOf } from '../../support/error-code.js';
 import type { Rule } from '../contract-case.js';
-import { expectSame, outcomeOf, violation } from '../expect.js';
+import { expectRejection, expectSame, outcomeOf, violation } from '../expect.js';
 import type { Watchdog } from '../watchdog.js';
 import type { FencedTraceBufferContractAdapter, FencedTraceBufferLaw, TraceKey } from './adapter.js';
 import { type FenceRunPark, fenceTestRun } from './run-source.js';
@@ -107,6 +107,12 @@ export class FencedBench {
     release();
     await call;
     return result;
+  }
+
+  /** Puts a live run behind the key, and fails unless the fence then refuses the call. */
+  async expectRefusedUnderLiveRun(name: FencedFunction, key: TraceKey): Promise<void> {
+    await this.setRun(key);
+    await expectRejection(`${name} under a live run`, this.call(name, key, REFUSING), 'STATE_RUN_BUSY');
   }
 
   /** Fails if a call that should be waiting for a held key succeeds in the time that other work takes. */

@@ -19,8 +19,7 @@ export const REFUSAL_RULES: FencedRule[] = [
         const key = bench.adapter.makeKey();
         const seeded = [key, { ...key, stepId: `${key.stepId}-sibling` }].slice(0, keys);
         for (const each of seeded) await bench.seededKey(each);
-        await bench.setRun(key);
-        await expectRejection(`${fenced} under a live run`, bench.call(fenced, key, REFUSING), 'STATE_RUN_BUSY');
+        await bench.expectRefusedUnderLiveRun(fenced, key);
         for (const each of seeded) await bench.expectContents('after the refusal', each, UNTOUCHED);
       },
     }),

@@ -1,6 +1,6 @@
 import { SEALED_ARTIFACTS_LIMIT_PER_STEP } from '../../stores/trace-buffer.js';
-import { expectFields, expectRejection, expectSame, expectThat } from '../expect.js';
-import { BATCH, EMPTY, entriesNamed, type FencedRule, PASSING, REFUSING, SEED, UNTOUCHED } from './bench.js';
+import { expectFields, expectSame, expectThat } from '../expect.js';
+import { BATCH, EMPTY, entriesNamed, type FencedRule, PASSING, SEED, UNTOUCHED } from './bench.js';
 
 // Out of alphabetical and time order, and with a repeat, so that sorting or merging shows.
 const VERBATIM_BATCHES = [
@@ -19,8 +19,7 @@ export const SEAL_RULES: FencedRule[] = [
     async check(bench) {
       const key = bench.adapter.makeKey();
       expectFields('the result', await bench.call('sealFenced', key, PASSING), { sealed: false, reason: 'absent' });
-      await bench.setRun(key);
-      await expectRejection('sealFenced under a live run', bench.call('sealFenced', key, REFUSING), 'STATE_RUN_BUSY');
+      await bench.expectRefusedUnderLiveRun('sealFenced', key);
       await bench.expectContents('after sealing nothing', key, EMPTY);
     },
   },
@@ -45,8 +44,7 @@ export const SEAL_RULES: FencedRule[] = [
     needs: ['seal'],
     async check(bench) {
       const key = await bench.seededKey();
-      await bench.setRun(key);
-      await expectRejection('sealFenced under a live run', bench.call('sealFenced', key, REFUSING), 'STATE_RUN_BUSY');
+      await bench.expectRefusedUnderLiveRun('sealFenced', key);
       await bench.expectContents('after the refusal', key, UNTOUCHED);
     },
   },

@@ -4,6 +4,7 @@ import { type Entry, fixtureOf } from '../../fixture/entries.js';
 import { FIXTURE_FORMAT, type TestFixture } from '../../fixture/format.js';
 import type { Difference } from '../../report/model.js';
 import { type Flow, handlerOf, isAlwaysMocked, serviceOf } from '../flow.js';
+import { isTimeOutOf } from '../perform-in-scope.js';
 import { observeWithoutSecrets } from '../replay/check-recording.js';
 import { judgeRecorded } from '../replay/judge-recorded.js';
 import { replayRun } from '../replay/replay-run.js';
@@ -62,7 +63,7 @@ export function adviceFor(flow: Flow, differences: readonly Difference[]): strin
   const name = refused?.step && (serviceOf(flow, refused.step) ?? handlerOf(flow, refused.step));
   if (name)
     return `'${name}' uses something other than HTTP. To keep its results in the fixture instead, add --allow-writes to the next command, which runs it again, and this to realm-replay.yaml:\n  mock: [${JSON.stringify(name)}]`;
-  if (differences.some(({ expected }) => / timed out after \d+ms/.test(String(expected))))
+  if (differences.some(({ step, expected }) => isTimeOutOf(step, expected)))
     return "A step timed out live for a reason that a replay does not repeat. Raise its 'timeout_seconds'.";
   const paths = [...new Set(differences.flatMap(({ path }) => volatilePath(path) ?? []))].slice(0, MOST_RULES);
   const rules = paths.map((path) => `{ path: ${JSON.stringify(path)} }`).join(', ');
